@@ -1,0 +1,16 @@
+/* base.h: the few names that every stage shares. */
+#pragma once
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define ABWHY_ERROR g_quark_from_static_string("abwhy")
+typedef enum { ABWHY_ERROR_USAGE, ABWHY_ERROR_FAILED, ABWHY_ERROR_LIMIT } AbwhyError;
+
+/* Whatever exists once per side is an array indexed by these. */
+enum { SIDE_A, SIDE_B, SIDES };
+
+/* Identifies a file or pipe, whatever its name and descriptor. */
+typedef struct {
+    uint64_t device, inode;
+} FileId;

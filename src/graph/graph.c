@@ -1,0 +1,148 @@
+#include "graph/graph.h"
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <sys/mman.h>
+
+Graph *graph_new(NodeId capacity, GError **error) {
+    size_t size = (size_t)capacity * sizeof(Node);
+    Node *nodes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (nodes == MAP_FAILED) {
+        g_set_error(error, ABWHY_ERROR, ABWHY_ERROR_FAILED, "cannot reserve memory for the trace: %s",
+                    g_strerror(errno));
+        return NULL;
+    }
+    madvise(nodes, size, MADV_HUGEPAGE); /* Page faults would cost more than making the nodes. */
+    Graph *graph = g_new(Graph, 1);
+    *graph = (Graph){
+        .nodes = nodes,
+        .count = 1,
+        .capacity = capacity,
+        .places = g_array_new(false, true, sizeof(Place)),
+        .mode_changes = g_array_new(false, false, sizeof(ModeChange)),
+        .modules = g_ptr_array_new_with_free_func((GDestroyNotify)module_free),
+    };
+    g_array_set_size(graph->places, 1);
+    return graph;
+}
+
+void graph_free(Graph *graph) {
+    munmap(graph->nodes, (size_t)graph->capacity * sizeof(Node));
+    g_array_unref(graph->places);
+    g_array_unref(graph->mode_changes);
+    g_ptr_array_unref(graph->modules);
+    g_free(graph);
+}
+
+PlaceId graph_add_place(Graph *graph, Place place) {
+    g_array_append_val(graph->places, place);
+    return graph->places->len - 1;
+}
+
+const char *op_name(Op op) {
+    static const char *const names[] = {
+#define X(id, name, inputs) name,
+        GRAPH_OPS(X)
+#undef X
+    };
+    return names[op];
+}
+
+static const struct {
+    const char *name;
+    int precision;
+} types[] = {
+    [TYPE_INT] = {"integer", 64},
+    [TYPE_F16] = {"_Float16", 11},
+    [TYPE_F32] = {"float", 24},
+    [TYPE_F64] = {"double", 53},
+    [TYPE_F80] = {"long double", 64},
+    [TYPE_F80_53] = {"long double cut to 53 bits", 53},
+    [TYPE_F80_24] = {"long double cut to 24 bits", 24},
+};
+
+int type_precision(Type type) {
+    return types[type].precision;
+}
+
+const char *type_name(Type type) {
+    return types[type].name;
+}
+
+typedef union {
+    struct {
+        uint64_t bits;
+        uint16_t exponent;
+    };
+    float f32;
+    double f64;
+    long double f80;
+} Encoding;
+
+static long double half_value(uint16_t bits) {
+    int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    long double size = exponent == 31  ? (fraction ? NAN : INFINITY)
+                       : exponent == 0 ? ldexpl(fraction, -24)
+                                       : ldexpl(fraction + 1024, exponent - 25);
+    return bits >> 15 ? -size : size;
+}
+
+static uint16_t half_bits(long double value) {
+    uint16_t sign = signbit(value) ? 0x8000 : 0;
+    long double size = fabsl(value);
+    if (!(size < 65520))
+        return sign | (isnan(value) ? 0x7e00 : 0x7c00);
+    int exponent = size < 0x1p-14L ? -14 : ilogbl(size);
+    return sign | (((exponent + 14) << 10) + lrintl(ldexpl(size, 10 - exponent)));
+}
+
+long double node_value(const Node *node) {
+    Encoding encoding = {.bits = node->bits, .exponent = node->exponent};
+    switch (node->type) {
+    case TYPE_F64:
+        return encoding.f64;
+    case TYPE_F32:
+        return encoding.f32;
+    case TYPE_F16:
+        return half_value(node->bits);
+    case TYPE_INT:
+        return (int64_t)node->bits;
+    default:
+        return encoding.f80;
+    }
+}
+
+void node_set_value(Node *node, long double value) {
+    Encoding encoding = {0};
+    if (node->type == TYPE_F64)
+        encoding.f64 = (double)value;
+    else if (node->type == TYPE_F32)
+        encoding.f32 = (float)value;
+    else if (node->type == TYPE_F16)
+        encoding.bits = half_bits(value);
+    else if (node->type == TYPE_INT)
+        encoding.bits = llrintl(value);
+    else
+        encoding.f80 = value;
+    node->bits = encoding.bits;
+    node->exponent = encoding.exponent;
+}
+
+void graph_dump_node(const Graph *graph, NodeId id, FILE *out) {
+    const Node *node = &graph->nodes[id];
+    fprintf(out, "%u = %s", id, node->op == OP_CALL ? function_name(node->detail) : op_name(node->op));
+    for (int i = 0; i < op_arity(node->op); i++)
+        fprintf(out, " %u", node->in[i]);
+    if (op_arity(node->op) < 3 && node->detail)
+        fprintf(out, " detail %#x", node->detail);
+    if (node->mode)
+        fprintf(out, " mode %d", node->mode);
+    fprintf(out, ": %s %.21Lg", type_name(node->type), node_value(node));
+    const Place *place = graph_place(graph, node->place);
+    fprintf(out, " at %s+%#" PRIx64 "\n", place->module ? module_name(place->module) : "?", place->address);
+}
+
+void graph_dump(const Graph *graph, FILE *out) {
+    for (NodeId id = 1; id < graph->count; id++)
+        graph_dump_node(graph, id, out);
+}

@@ -1,0 +1,28 @@
+/* difference.h: one spot where the outputs of two runs disagree. */
+#pragma once
+#include "base/base.h"
+
+typedef enum {
+    TOKEN_ABSENT, /* this side has nothing here */
+    TOKEN_WORD,
+    TOKEN_INTEGER, /* digits only, which "%.0f" and "%g" print too */
+    TOKEN_REAL,    /* with a point or an exponent, a NaN or an infinity */
+    TOKEN_RAW_FLOAT,
+    TOKEN_RAW_DOUBLE,
+} TokenKind;
+
+/* A number or word in one side's output. */
+typedef struct {
+    TokenKind kind;
+    FileId file;     /* what the program wrote it to */
+    uint64_t offset; /* in bytes from the start of that file or pipe; where it would be, if absent */
+    uint32_t length;
+    long double value;      /* of a number */
+    long double resolution; /* one unit of its last printed digit; 0 if raw, hexadecimal or not finite */
+} Token;
+
+typedef struct {
+    const char *stream; /* "standard output", "standard error" or the file's name */
+    uint64_t line;      /* from 1, on side A; for a raw array, the element, from 0 */
+    Token token[SIDES];
+} Difference;

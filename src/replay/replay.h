@@ -1,0 +1,13 @@
+/* replay.h: turns the tracer's records into a graph while the program runs. */
+#pragma once
+#include "replay/recording.h"
+#include "trace/sink.h"
+
+typedef struct Replay Replay;
+
+/* Past `most_nodes` the recording is marked incomplete and the sink asks the tracer to stop. */
+Replay *replay_new(NodeId most_nodes, GError **error);
+/* Valid until replay_finish. */
+const TraceSink *replay_sink(Replay *replay);
+/* Frees the replay. Call it after the tracer has finished. */
+Recording *replay_finish(Replay *replay);

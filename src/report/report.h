@@ -1,0 +1,85 @@
+/* report.h: the answer, as data. It owns all its strings and outlives the recordings. */
+#pragma once
+#include "base/base.h"
+#include "symbols/module.h"
+#include <stdio.h>
+
+typedef enum { VERDICT_SAME, VERDICT_DIFFER, VERDICT_UNSTABLE, VERDICT_UNKNOWN } Verdict;
+typedef enum { PROOF_SUSPECT, PROOF_DATAFLOW, PROOF_EXPERIMENT } Proof;
+typedef enum { CLOSER_UNKNOWN, CLOSER_A, CLOSER_B, CLOSER_EQUAL } Closer;
+
+/* Where several fit, the earlier wins. */
+#define REPORT_CAUSES(X)                                                                                               \
+    X(NONDETERMINISM, "nondeterminism")                                                                                \
+    X(UNDEFINED_BEHAVIOUR, "undefined-behaviour") X(SUBNORMAL_FLUSH, "subnormal-flush")                                \
+        X(ROUNDING_MODE, "rounding-mode") X(EVALUATION_ORDER, "evaluation-order") X(CONVERSION, "conversion")          \
+            X(COMPLEX_RANGE, "complex-range") X(FINITE_MATH, "finite-math") X(SIGNED_ZERO, "signed-zero")              \
+                X(CONSTANT_FOLDING, "constant-folding") X(MATH_LIBRARY, "math-library")                                \
+                    X(EXCESS_PRECISION, "excess-precision") X(TYPE_DIFFERENCE, "type-difference")                      \
+                        X(RECIPROCAL, "reciprocal") X(REASSOCIATION, "reassociation") X(CONTRACTION, "contraction")    \
+                            X(OTHER, "other")
+
+typedef enum {
+#define X(id, name) CAUSE_##id,
+    REPORT_CAUSES(X)
+#undef X
+} Cause;
+
+typedef struct {
+    GArray *frames;                 /* of Frame, innermost first; empty if the side has no code there */
+    const char *expression, *value; /* NULL if the side has nothing to show */
+} FindingSide;
+
+/* A second place that belongs to the story: who set a mode, the comparison that turned, the step that amplifies. */
+typedef struct {
+    const char *role; /* for JSON: "mode-set", "decision" or "amplifier" */
+    const char *text; /* "B switches flush-to-zero on" */
+    GArray *frames;
+} Note;
+
+typedef struct {
+    Cause cause;
+    Proof proof;
+    const char *summary; /* "B factors the sum" */
+    FindingSide side[SIDES];
+    int shown_side;       /* whose frames head the finding */
+    guint shown_frame;    /* the innermost of them in the user's own code, else 0 */
+    const char *inputs;   /* "day = 4476, night = 20439", or NULL */
+    const char *exact;    /* of this expression on these inputs, or NULL */
+    Closer closer;        /* to `exact` */
+    uint64_t occurrences; /* how often the sides parted here on the way to a differing output */
+    GArray *notes;        /* of Note */
+} Finding;
+
+typedef struct {
+    Verdict verdict;
+    const char *headline; /* "line 1 is 122457232 in A and 122457224 in B (1 ULP of float)" */
+    const char *reason;   /* why the verdict, or the cause, is unknown; else NULL */
+    uint64_t differences; /* numbers and words that differ */
+    GArray *findings;     /* of Finding, most important first */
+    Closer closer;
+    const char *exact; /* of the first differing number that has an exact value, or NULL */
+    bool has_errors;
+    double error[SIDES];   /* mean relative error of the differing numbers; may be infinite */
+    const char *meaning;   /* one plain sentence, or NULL */
+    bool is_rounding;      /* nothing but rounding is at work, so a tolerance is the cure */
+    const char *tolerance; /* the --tolerance that would make the sides agree, or NULL */
+    GStringChunk *strings;
+} Report;
+
+Report *report_new(void);
+void report_free(Report *report);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
+
+/* Formats a string that lives as long as the report. */
+const char *report_string(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Appends a finding with empty frames and notes. The pointer holds until the next is added. */
+Finding *report_add_finding(Report *report);
+/* Appends a note with empty frames. */
+Note *finding_add_note(Finding *finding, const char *role, const char *text);
+/* Appends a copy of `frame`, with its strings moved into the report. */
+void report_add_frame(Report *report, GArray *frames, const Frame *frame);
+
+const char *cause_name(Cause cause);
+void report_print_text(const Report *report, bool colour, FILE *out);
+void report_print_json(const Report *report, FILE *out);

@@ -1,0 +1,14 @@
+/* tracer.h: runs programs under the binary translator, and hands what they record to a sink.
+ * A tracer serves one command, with all its threads and descendants, from a thread of its own. */
+#pragma once
+#include "trace/sink.h"
+
+typedef struct Tracer Tracer;
+
+Tracer *tracer_start(const TraceSink *sink, GError **error);
+/* The arguments to execute, in place of `argv`, to run `program` traced. `program` is a path, as execve takes it:
+ * an x86-64 or i386 ELF file or a script. The caller spawns the process and waits for it. */
+GStrv tracer_command(const Tracer *tracer, const char *program, char *const *argv);
+/* Call once the process has ended. Delivers the remaining records and frees the tracer.
+ * Returns false and sets `error` if something could not be traced. */
+bool tracer_finish(Tracer *tracer, GError **error);
