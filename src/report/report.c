@@ -1,0 +1,76 @@
+#include "report/report.h"
+
+static void clear_note(void *data) {
+    g_array_unref(((Note *)data)->frames);
+}
+
+static void clear_finding(void *data) {
+    Finding *finding = data;
+    for (int side = 0; side < SIDES; side++)
+        g_array_unref(finding->side[side].frames);
+    g_array_unref(finding->notes);
+}
+
+static GArray *frames_new(void) {
+    return g_array_new(false, true, sizeof(Frame));
+}
+
+Report *report_new(void) {
+    Report *report = g_new0(Report, 1);
+    report->findings = g_array_new(false, true, sizeof(Finding));
+    g_array_set_clear_func(report->findings, clear_finding);
+    report->strings = g_string_chunk_new(4096);
+    return report;
+}
+
+void report_free(Report *report) {
+    g_array_unref(report->findings);
+    g_string_chunk_free(report->strings);
+    g_free(report);
+}
+
+static const char *keep(Report *report, const char *text) {
+    return text ? g_string_chunk_insert_const(report->strings, text) : NULL;
+}
+
+const char *report_string(Report *report, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return keep(report, text);
+}
+
+Finding *report_add_finding(Report *report) {
+    Finding finding = {
+        .side = {{.frames = frames_new()}, {.frames = frames_new()}},
+        .notes = g_array_new(false, true, sizeof(Note)),
+    };
+    g_array_set_clear_func(finding.notes, clear_note);
+    g_array_append_val(report->findings, finding);
+    return &g_array_index(report->findings, Finding, report->findings->len - 1);
+}
+
+Note *finding_add_note(Finding *finding, const char *role, const char *text) {
+    Note note = {.role = role, .text = text, .frames = frames_new()};
+    g_array_append_val(finding->notes, note);
+    return &g_array_index(finding->notes, Note, finding->notes->len - 1);
+}
+
+void report_add_frame(Report *report, GArray *frames, const Frame *frame) {
+    Frame copy = *frame;
+    copy.module = keep(report, frame->module);
+    copy.function = keep(report, frame->function);
+    copy.file = keep(report, frame->file);
+    copy.folder = keep(report, frame->folder);
+    g_array_append_val(frames, copy);
+}
+
+const char *cause_name(Cause cause) {
+    static const char *const names[] = {
+#define X(id, name) name,
+        REPORT_CAUSES(X)
+#undef X
+    };
+    return names[cause];
+}
