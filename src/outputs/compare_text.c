@@ -1,0 +1,226 @@
+/* Aligns the lines of two texts, and then the tokens of each pair of lines that are not the same bytes. */
+#include "outputs/align.h"
+#include "outputs/compare.h"
+#include "outputs/scan.h"
+#include <math.h>
+#include <string.h>
+
+enum { COARSE_DIGITS = 3 };
+
+typedef struct {
+    uint32_t start, end, number;
+} Line;
+
+typedef struct {
+    const Stream *stream;
+    const char *program;
+    Span all;
+    GArray *lines; /* of Line: those that count */
+    uint32_t line_count;
+    Span line;                     /* the one being compared */
+    GArray *lexemes, *lexeme_keys; /* of that line */
+} Text;
+
+typedef struct {
+    Text text[SIDES];
+    bool programs_differ;
+    uint64_t line_number;
+    DifferenceVisit *visit;
+    void *data;
+} Comparison;
+
+static bool spans_equal(Span a, Span b) {
+    return span_length(a) == span_length(b) && (!span_length(a) || !memcmp(a.start, b.start, span_length(a)));
+}
+
+static bool starts_with(Span span, const char *prefix) {
+    size_t length = strlen(prefix);
+    return span_length(span) >= length && !memcmp(span.start, prefix, length);
+}
+
+/* The length of `program` at `at`, where it stands as programs print their own name: as a path, or as "name:" at the
+ * start of a line. A bare name elsewhere could be a result. */
+static size_t match_program(const char *program, Span line, const char *at) {
+    const char *slash = strrchr(program, '/'), *name = slash ? slash + 1 : program;
+    Span rest = {at, line.end};
+    if (slash && *at == *program && starts_with(rest, program)) {
+        const char *end = at + strlen(program);
+        return end == line.end || !g_ascii_isalnum(*end) ? strlen(program) : 0;
+    }
+    bool is_label =
+        at == line.start && starts_with(rest, name) && starts_with((Span){at + strlen(name), line.end}, ":");
+    return is_label ? strlen(name) : 0;
+}
+
+static Lexeme next_lexeme(const Comparison *comparison, Span line, const char *from) {
+    Lexeme lexeme = scan_next(line, from);
+    if (!comparison->programs_differ || lexeme.kind == TOKEN_ABSENT)
+        return lexeme;
+    const char *start = lexeme.text.start;
+    size_t length = MAX(match_program(comparison->text[SIDE_A].program, line, start),
+                        match_program(comparison->text[SIDE_B].program, line, start));
+    return length ? (Lexeme){TOKEN_WORD, {start, start + length}} : lexeme;
+}
+
+static uint32_t mix(uint32_t hash, uint32_t more) {
+    return (hash ^ more) * 0x9e3779b1U + (hash >> 15) + 1;
+}
+
+static Keys keys_of(Lexeme lexeme) {
+    uint32_t exact = 0, coarse = 0, digits = 0;
+    for (const char *c = lexeme.text.start; c < lexeme.text.end; c++) {
+        exact = mix(exact, *c);
+        digits += g_ascii_isdigit(*c) && (digits || *c != '0');
+        if (digits <= COARSE_DIGITS)
+            coarse = exact;
+    }
+    return (Keys){{exact, lexeme.kind == TOKEN_REAL ? coarse : exact, lexeme.kind == TOKEN_WORD ? exact : 0}};
+}
+
+static bool is_ignored(const GPtrArray *ignored, Span line) {
+    if (!ignored || !ignored->len)
+        return false;
+    g_autofree char *text = g_utf8_make_valid(line.start, span_length(line));
+    for (guint i = 0; i < ignored->len; i++)
+        if (g_regex_match(ignored->pdata[i], text, 0, NULL))
+            return true;
+    return false;
+}
+
+static void add_line(const Comparison *comparison, Text *text, Span line, GArray *line_keys) {
+    Lexeme lexeme = next_lexeme(comparison, line, line.start);
+    if (lexeme.kind == TOKEN_ABSENT)
+        return;
+    Keys keys = {{0}};
+    for (; lexeme.kind != TOKEN_ABSENT; lexeme = next_lexeme(comparison, line, lexeme.text.end)) {
+        Keys more = keys_of(lexeme);
+        for (int level = 0; level < KEY_LEVELS; level++)
+            keys.hash[level] = mix(keys.hash[level], more.hash[level]);
+    }
+    Line entry = {line.start - text->all.start, line.end - text->all.start, text->line_count};
+    g_array_append_val(text->lines, entry);
+    g_array_append_val(line_keys, keys);
+}
+
+/* Fills in the text's lines, and returns their keys. */
+static GArray *index_lines(const Comparison *comparison, Text *text, const GPtrArray *ignored) {
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    GArray *keys = g_array_new(false, false, sizeof(Keys));
+    Span rest = text->all;
+    if (starts_with(rest, byte_order_mark))
+        rest.start += strlen(byte_order_mark);
+    while (rest.start < rest.end) {
+        const char *newline = memchr(rest.start, '\n', span_length(rest));
+        Span line = {rest.start, newline ? newline : rest.end};
+        rest.start = newline ? newline + 1 : rest.end;
+        line.end -= line.end > line.start && line.end[-1] == '\r';
+        text->line_count++;
+        if (!is_ignored(ignored, line))
+            add_line(comparison, text, line, keys);
+    }
+    return keys;
+}
+
+static bool are_own_names(const Comparison *comparison, const Lexeme lexeme[SIDES]) {
+    for (int side = 0; side < SIDES; side++) {
+        const Text *text = &comparison->text[side];
+        if (!comparison->programs_differ || lexeme[side].kind != TOKEN_WORD ||
+            match_program(text->program, text->line, lexeme[side].text.start) != span_length(lexeme[side].text))
+            return false;
+    }
+    return true;
+}
+
+static bool are_one_number(const Token token[SIDES], const Lexeme lexeme[SIDES]) {
+    long double a = token[SIDE_A].value, b = token[SIDE_B].value;
+    if (!token_is_number(&token[SIDE_A]) || !token_is_number(&token[SIDE_B]) || !signbit(a) != !signbit(b))
+        return false;
+    return (a == b || (isnan(a) && isnan(b))) && scan_same_digits(lexeme[SIDE_A].text, lexeme[SIDE_B].text);
+}
+
+static void compare_lexemes(const uint32_t index[SIDES], const bool present[SIDES], void *data) {
+    Comparison *comparison = data;
+    Lexeme lexeme[SIDES];
+    for (int side = 0; side < SIDES; side++) {
+        const Text *text = &comparison->text[side];
+        lexeme[side] = index[side] < text->lexemes->len ? g_array_index(text->lexemes, Lexeme, index[side])
+                                                        : (Lexeme){TOKEN_ABSENT, {text->line.end, text->line.end}};
+        if (!present[side])
+            lexeme[side] = (Lexeme){TOKEN_ABSENT, {lexeme[side].text.start, lexeme[side].text.start}};
+    }
+    if (spans_equal(lexeme[SIDE_A].text, lexeme[SIDE_B].text) || are_own_names(comparison, lexeme))
+        return;
+    Difference difference = {.stream = comparison->text[SIDE_A].stream->name, .line = comparison->line_number};
+    for (int side = 0; side < SIDES; side++) {
+        difference.token[side] = scan_token(lexeme[side]);
+        difference.token[side].file = comparison->text[side].stream->file;
+        difference.token[side].offset = lexeme[side].text.start - comparison->text[side].all.start;
+    }
+    if (!are_one_number(difference.token, lexeme))
+        comparison->visit(&difference, comparison->data);
+}
+
+static void split_line(const Comparison *comparison, Text *text) {
+    g_array_set_size(text->lexemes, 0);
+    g_array_set_size(text->lexeme_keys, 0);
+    for (Lexeme lexeme = next_lexeme(comparison, text->line, text->line.start); lexeme.kind != TOKEN_ABSENT;
+         lexeme = next_lexeme(comparison, text->line, lexeme.text.end)) {
+        Keys keys = keys_of(lexeme);
+        g_array_append_val(text->lexemes, lexeme);
+        g_array_append_val(text->lexeme_keys, keys);
+    }
+}
+
+static void compare_lines(const uint32_t index[SIDES], const bool present[SIDES], void *data) {
+    Comparison *comparison = data;
+    Text *texts = comparison->text;
+    for (int side = 0; side < SIDES; side++) {
+        Text *text = &texts[side];
+        Line line = index[side] < text->lines->len
+                        ? g_array_index(text->lines, Line, index[side])
+                        : (Line){span_length(text->all), span_length(text->all), text->line_count + 1};
+        text->line = (Span){text->all.start + line.start, text->all.start + (present[side] ? line.end : line.start)};
+        if (side == SIDE_A)
+            comparison->line_number = line.number;
+    }
+    if (spans_equal(texts[SIDE_A].line, texts[SIDE_B].line))
+        return;
+    for (int side = 0; side < SIDES; side++)
+        split_line(comparison, &texts[side]);
+    align((GArray *[]){texts[SIDE_A].lexeme_keys, texts[SIDE_B].lexeme_keys}, compare_lexemes, comparison);
+}
+
+static Text text_of(const Output *output, guint index) {
+    const Stream *stream = output_stream(output, index);
+    size_t size = g_bytes_get_size(stream->bytes);
+    const char *start = size ? g_bytes_get_data(stream->bytes, NULL) : "";
+    return (Text){
+        .stream = stream,
+        .program = output->program,
+        .all = {start, start + size},
+        .lines = g_array_new(false, false, sizeof(Line)),
+        .lexemes = g_array_new(false, false, sizeof(Lexeme)),
+        .lexeme_keys = g_array_new(false, false, sizeof(Keys)),
+    };
+}
+
+void compare_text(const Output *const output[SIDES], guint stream, const GPtrArray *ignored, DifferenceVisit *visit,
+                  void *data) {
+    const char *a = output[SIDE_A]->program, *b = output[SIDE_B]->program;
+    Comparison comparison = {
+        .text = {text_of(output[SIDE_A], stream), text_of(output[SIDE_B], stream)},
+        .programs_differ = a && b && strcmp(a, b) != 0,
+        .visit = visit,
+        .data = data,
+    };
+    GArray *keys[SIDES];
+    for (int side = 0; side < SIDES; side++)
+        keys[side] = index_lines(&comparison, &comparison.text[side], ignored);
+    align(keys, compare_lines, &comparison);
+    for (int side = 0; side < SIDES; side++) {
+        g_array_unref(keys[side]);
+        g_array_unref(comparison.text[side].lines);
+        g_array_unref(comparison.text[side].lexemes);
+        g_array_unref(comparison.text[side].lexeme_keys);
+    }
+}

@@ -1,0 +1,117 @@
+#include "outputs/distance.h"
+#include <float.h>
+#include <math.h>
+
+bool token_is_number(const Token *token) {
+    return token->kind != TOKEN_ABSENT && token->kind != TOKEN_WORD;
+}
+
+static long double round_to(Type type, long double value) {
+    return type == TYPE_F32 ? (float)value : type == TYPE_F64 ? (double)value : value;
+}
+
+static int least_exponent(Type type) {
+    return (type == TYPE_F32 ? FLT_MIN_EXP : type == TYPE_F64 ? DBL_MIN_EXP : LDBL_MIN_EXP) - 1;
+}
+
+static int exponent_of(Type type, long double value) {
+    return value == 0 ? least_exponent(type) : MAX(ilogbl(value), least_exponent(type));
+}
+
+static long double ulp_of(Type type, long double value) {
+    return ldexpl(1, exponent_of(type, value) + 1 - type_precision(type));
+}
+
+/* The position of a finite value among those of its type, counted from zero. */
+static __int128 ordinal_of(Type type, long double value) {
+    __int128 binades = exponent_of(type, value) - least_exponent(type);
+    __int128 ordinal = (binades << (type_precision(type) - 1)) + (uint64_t)(fabsl(value) / ulp_of(type, value));
+    return signbit(value) ? -ordinal : ordinal;
+}
+
+/* "%g" drops trailing zeros, so the longer of the two tells how many digits were asked for. */
+static bool resolves_ulps(const Token token[SIDES], Type type) {
+    long double larger = fmaxl(fabsl(token[SIDE_A].value), fabsl(token[SIDE_B].value));
+    return fminl(token[SIDE_A].resolution, token[SIDE_B].resolution) <= ulp_of(type, larger);
+}
+
+/* True if printing some value of `type` gives these digits. */
+static bool could_hold(const Token token[SIDES], Type type) {
+    for (int side = 0; side < SIDES; side++) {
+        long double slack = token[side].resolution * 0.501L;
+        if (!(fabsl(round_to(type, token[side].value) - token[side].value) <= slack))
+            return false;
+    }
+    return true;
+}
+
+static bool are_finite(const Token token[SIDES]) {
+    return isfinite(token[SIDE_A].value) && isfinite(token[SIDE_B].value);
+}
+
+Type guess_type(const Token token[SIDES]) {
+    if (token[SIDE_A].kind == TOKEN_RAW_FLOAT)
+        return TYPE_F32;
+    if (token[SIDE_A].kind == TOKEN_RAW_DOUBLE || !are_finite(token))
+        return TYPE_F64;
+    if (could_hold(token, TYPE_F32) && resolves_ulps(token, TYPE_F32))
+        return TYPE_F32;
+    return could_hold(token, TYPE_F64) ? TYPE_F64 : TYPE_F80;
+}
+
+Distance distance_between(const Token token[SIDES], Type type) {
+    Distance far = {INFINITY, INFINITY, INFINITY, type, false}, none = {0, 0, 0, type, true};
+    long double a = token[SIDE_A].value, b = token[SIDE_B].value;
+    if (!token_is_number(&token[SIDE_A]) || !token_is_number(&token[SIDE_B]))
+        return far;
+    if (a == b || (isnan(a) && isnan(b)))
+        return none;
+    if (!are_finite(token))
+        return far;
+    Distance distance = {fabsl(a - b), fabsl(a - b) / fmaxl(fabsl(a), fabsl(b)), INFINITY, type, false};
+    a = round_to(type, a);
+    b = round_to(type, b);
+    if (isfinite(a) && isfinite(b)) {
+        distance.ulps = fabsl((long double)(ordinal_of(type, a) - ordinal_of(type, b)));
+        distance.resolves_ulps = resolves_ulps(token, type);
+    }
+    return distance;
+}
+
+static bool parse_bound(Tolerance *tolerance, const char *text) {
+    char *unit = NULL;
+    long double size = strtold(text, &unit);
+    if (unit == text || !isfinite(size) || size < 0)
+        return false;
+    g_strstrip(unit);
+    bool is_ulps = !g_ascii_strcasecmp(unit, "ulp") || !g_ascii_strcasecmp(unit, "ulps");
+    long double *bound = is_ulps                            ? &tolerance->ulps
+                         : !g_ascii_strcasecmp(unit, "rel") ? &tolerance->relative
+                         : !g_ascii_strcasecmp(unit, "abs") ? &tolerance->absolute
+                                                            : NULL;
+    if (bound)
+        *bound = fmaxl(*bound, size);
+    return bound != NULL;
+}
+
+bool tolerance_parse(Tolerance *tolerance, const char *text, GError **error) {
+    g_auto(GStrv) bounds = g_strsplit(text, ",", -1);
+    bool valid = bounds[0] != NULL;
+    for (char **bound = bounds; valid && *bound; bound++)
+        valid = parse_bound(tolerance, *bound);
+    if (!valid)
+        g_set_error(error, ABWHY_ERROR, ABWHY_ERROR_USAGE,
+                    "`%s` is not a tolerance\nhelp: give a size and its unit, such as 4ulp, 1e-9rel or 1e-12abs", text);
+    tolerance->given = true;
+    return valid;
+}
+
+bool tolerance_allows(const Tolerance *tolerance, const Token token[SIDES]) {
+    if (!tolerance->given)
+        return false;
+    Distance distance = distance_between(token, guess_type(token));
+    /* 1.3 - 1.2 is a little over 0.1 in binary, and should pass as 0.1abs. */
+    long double slack = 1 + 1e-9L;
+    return (tolerance->ulps > 0 && distance.ulps <= tolerance->ulps) ||
+           distance.relative <= tolerance->relative * slack || distance.absolute <= tolerance->absolute * slack;
+}

@@ -1,0 +1,154 @@
+#include "outputs/tally.h"
+#include <inttypes.h>
+#include <math.h>
+
+/* Past this many ULPs, a relative distance reads better. */
+enum { MOST_ULPS_SHOWN = 9999 };
+
+static void count_difference(const Difference *difference, void *data) {
+    Tally *tally = data;
+    if (tally->count++ < TALLY_MOST_KEPT)
+        g_array_append_val(tally->differences, *difference);
+    Distance distance = distance_between(difference->token, guess_type(difference->token));
+    tally->widest.absolute = fmaxl(tally->widest.absolute, distance.absolute);
+    tally->widest.relative = fmaxl(tally->widest.relative, distance.relative);
+    tally->widest.ulps = fmaxl(tally->widest.ulps, distance.ulps);
+    tally->widest.resolves_ulps &= distance.resolves_ulps;
+}
+
+Tally *tally_new(const Output *a, const Output *b, const Rules *rules) {
+    Tally *tally = g_new(Tally, 1);
+    *tally = (Tally){
+        .output = {a, b},
+        .differences = g_array_new(false, false, sizeof(Difference)),
+        .ended_differently = a->status != b->status,
+        .widest = {.resolves_ulps = true},
+    };
+    for (guint index = STREAM_FIRST_FILE; index < a->streams->len && !tally->lone_file; index++)
+        if (output_stream(a, index)->missing != output_stream(b, index)->missing)
+            tally->lone_file = index;
+    outputs_compare(a, b, rules, count_difference, tally);
+    return tally;
+}
+
+void tally_free(Tally *tally) {
+    g_array_unref(tally->differences);
+    g_free(tally);
+}
+
+bool tally_is_empty(const Tally *tally) {
+    return !tally->count && !tally->ended_differently && !tally->lone_file;
+}
+
+static bool is_between_numbers(const Difference *difference) {
+    return token_is_number(&difference->token[SIDE_A]) && token_is_number(&difference->token[SIDE_B]);
+}
+
+const Difference *tally_leading(const Tally *tally) {
+    const Difference *differences = (const Difference *)tally->differences->data;
+    for (guint i = 0; i < tally->differences->len; i++)
+        if (is_between_numbers(&differences[i]))
+            return &differences[i];
+    return tally->count ? differences : NULL;
+}
+
+static const Stream *stream_of(const Tally *tally, const Difference *difference, int side) {
+    return output_stream_named(tally->output[side], difference->stream);
+}
+
+static bool is_raw(const Tally *tally, const Difference *difference) {
+    const Stream *streams[] = {stream_of(tally, difference, SIDE_A), stream_of(tally, difference, SIDE_B)};
+    return layout_of(streams).format != FORMAT_TEXT;
+}
+
+static void append_place(GString *text, const Difference *difference, bool raw, const Output *output) {
+    g_string_append_printf(text, "%s %" PRIu64, raw ? "element" : "line", difference->line);
+    if (difference->stream != output_stream(output, STREAM_STDOUT)->name)
+        g_string_append_printf(text, " of %s", difference->stream);
+}
+
+static void append_distance(GString *text, const Token token[SIDES], Type type) {
+    Distance distance = distance_between(token, type);
+    bool are_integers = token[SIDE_A].kind == TOKEN_INTEGER && token[SIDE_B].kind == TOKEN_INTEGER;
+    if (distance.absolute == 0 || isinf(distance.absolute))
+        return;
+    if (distance.resolves_ulps && distance.ulps >= 1 && distance.ulps <= MOST_ULPS_SHOWN)
+        g_string_append_printf(text, " (%.0Lf ULP%s of %s)", distance.ulps, distance.ulps == 1 ? "" : "s",
+                               type_name(type));
+    else if (!are_integers && distance.relative < 0.1L)
+        g_string_append_printf(text, " (relative difference %.2Lg)", distance.relative);
+}
+
+/* A number stands alone; a word makes sense only in its line. */
+static char *shown_text(const Stream *stream, const Token *token, bool as_line) {
+    if (token_is_number(token) && !as_line)
+        return stream_token_text(stream, token);
+    g_autofree char *line = stream_line_at(stream, token->offset);
+    return g_strdup_printf("`%s`", line);
+}
+
+static void append_difference(GString *text, const Tally *tally, const char *const names[SIDES], Type type) {
+    const Difference *difference = tally_leading(tally);
+    const Token *token = difference->token;
+    bool raw = is_raw(tally, difference), as_line = !raw && !is_between_numbers(difference);
+    g_autofree char *a = shown_text(stream_of(tally, difference, SIDE_A), &token[SIDE_A], as_line);
+    g_autofree char *b = shown_text(stream_of(tally, difference, SIDE_B), &token[SIDE_B], as_line);
+    append_place(text, difference, raw, tally->output[SIDE_A]);
+    if (token[SIDE_A].kind == TOKEN_ABSENT || token[SIDE_B].kind == TOKEN_ABSENT) {
+        int holder = token[SIDE_A].kind == TOKEN_ABSENT ? SIDE_B : SIDE_A;
+        g_string_append_printf(text, " has more in %s than in %s", names[holder], names[!holder]);
+        if (!raw)
+            g_string_append_printf(text, ": %s", holder == SIDE_A ? a : b);
+    } else if (raw && !is_between_numbers(difference)) {
+        g_string_append_printf(text, " adjoins other bytes in %s than in %s", names[SIDE_A], names[SIDE_B]);
+    } else {
+        g_string_append_printf(text, " is %s in %s and %s in %s", a, names[SIDE_A], b, names[SIDE_B]);
+        append_distance(text, token, type == TYPE_INT ? guess_type(token) : type);
+    }
+}
+
+char *tally_headline(const Tally *tally, const char *const names[SIDES], Type type) {
+    GString *text = g_string_new("");
+    const Difference *leading = tally_leading(tally);
+    if (tally->ended_differently) {
+        int worse = tally->output[SIDE_B]->status > tally->output[SIDE_A]->status ? SIDE_B : SIDE_A;
+        g_autofree char *first = output_ending(tally->output[worse]), *second = output_ending(tally->output[!worse]);
+        g_string_printf(text, "%s %s, while %s %s", names[worse], first, names[!worse], second);
+    } else if (tally->lone_file) {
+        const Stream *stream = output_stream(tally->output[SIDE_A], tally->lone_file);
+        g_string_printf(text, "only %s writes %s", names[stream->missing ? SIDE_B : SIDE_A], stream->name);
+    }
+    if (leading && (!text->len || is_between_numbers(leading))) {
+        g_string_append(text, text->len ? "; " : "");
+        append_difference(text, tally, names, type);
+    }
+    return g_string_free(text, false);
+}
+
+/* Rounds up to one significant digit. */
+static char *bound_text(long double size, const char *unit) {
+    int power = (int)floorl(log10l(size));
+    int digit = (int)ceill(size / exp10l(power) * (1 - 1e-12L));
+    return g_strdup_printf("%de%d%s", digit == 10 ? 1 : digit, power + (digit == 10), unit);
+}
+
+static char *covering_bound(const Distance *widest) {
+    if (widest->resolves_ulps && widest->ulps <= MOST_ULPS_SHOWN)
+        return g_strdup_printf("%.0Lfulp", fmaxl(widest->ulps, widest->absolute > 0));
+    /* Near zero, a relative bound would have to let everything pass. */
+    return widest->relative < 0.01L ? bound_text(widest->relative, "rel") : bound_text(widest->absolute, "abs");
+}
+
+char *tally_tolerance(const Tally *tally, const Tolerance *given) {
+    if (!tally->count || tally->ended_differently || tally->lone_file || isinf(tally->widest.absolute))
+        return NULL;
+    GString *text = g_string_new("");
+    if (given->ulps > 0)
+        g_string_append_printf(text, "%.15Lgulp,", given->ulps);
+    if (given->relative > 0)
+        g_string_append_printf(text, "%.15Lgrel,", given->relative);
+    if (given->absolute > 0)
+        g_string_append_printf(text, "%.15Lgabs,", given->absolute);
+    g_autofree char *bound = covering_bound(&tally->widest);
+    return g_string_free(g_string_append(text, bound), false);
+}
