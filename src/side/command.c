@@ -1,0 +1,90 @@
+#include "side/command.h"
+#include <stdio.h>
+#include <unistd.h>
+
+/* True if a shell would do nothing to the text but split it and remove its quotes. */
+static bool has_only_words(const char *text) {
+    char quote = 0;
+    for (const char *c = text; *c; c++) {
+        if (quote && *c == quote)
+            quote = 0;
+        else if (!quote && (*c == '\'' || *c == '"'))
+            quote = *c;
+        else if (quote != '\'' && strchr(quote ? "$`\\" : "$`\\|&;<>()*?[{~#!\n", *c))
+            return false;
+    }
+    return !quote;
+}
+
+/* The length of NAME in NAME=VALUE; 0 for any other word. */
+static size_t assigned_length(const char *word) {
+    size_t length = strspn(word, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_");
+    return word[length] == '=' && !g_ascii_isdigit(*word) ? length : 0;
+}
+
+/* Anything else is the shell's to run, or to complain of. */
+static bool kernel_can_execute(const char *path) {
+    char magic[4] = {0};
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) && access(path, X_OK) == 0 ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return false;
+    bool is_known = fread(magic, sizeof magic, 1, file) && (!memcmp(magic, "\177ELF", 4) || !memcmp(magic, "#!", 2));
+    fclose(file);
+    return is_known;
+}
+
+static char *find_program(const char *name) {
+    /* The builtins that are programs too; the rest are not found. */
+    static const char *const builtins[] = {"echo", "printf", "test", "pwd", "kill",
+                                           "true", "false",  "time", "cd",  NULL};
+    if (g_strv_contains(builtins, name))
+        return NULL;
+    g_autofree char *path = strchr(name, '/') ? g_strdup(name) : g_find_program_in_path(name);
+    return path && kernel_can_execute(path) ? g_steal_pointer(&path) : NULL;
+}
+
+static void assign(Command *command, const char *assignment) {
+    g_autofree char *name = g_strndup(assignment, assigned_length(assignment));
+    command->environment = g_environ_setenv(command->environment, name, assignment + strlen(name) + 1, true);
+}
+
+Command *command_new(const char *text, const char *folder) {
+    Command *command = g_new0(Command, 1);
+    command->text = g_strdup(text);
+    command->folder = folder;
+    command->environment = g_environ_setenv(g_get_environ(), "PWD", folder, true);
+    g_auto(GStrv) words = NULL;
+    size_t assignments = 0;
+    bool moves_path = false;
+    if (g_shell_parse_argv(text, NULL, &words, NULL)) {
+        for (; words[assignments] && assigned_length(words[assignments]); assignments++)
+            moves_path |= g_str_has_prefix(words[assignments], "PATH=");
+        command->name = g_strdup(words[assignments]);
+    }
+    if (command->name && !moves_path && has_only_words(text))
+        command->program = find_program(command->name);
+    if (!command->program) {
+        command->program = g_strdup("/bin/sh");
+        command->argv = g_strdupv((char *[]){"sh", "-c", command->text, NULL});
+        return command;
+    }
+    for (size_t i = 0; i < assignments; i++)
+        assign(command, words[i]);
+    command->argv = g_strdupv(words + assignments);
+    return command;
+}
+
+void command_free(Command *command) {
+    g_free(command->text);
+    g_free(command->program);
+    g_strfreev(command->argv);
+    g_strfreev(command->environment);
+    g_free(command->name);
+    g_free(command);
+}
+
+void command_append_word(GString *text, const char *word) {
+    bool is_plain = *word && !word[strspn(word, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-+=.,/:@%")];
+    g_autofree char *quoted = is_plain ? g_strdup(word) : g_shell_quote(word);
+    g_string_append_printf(text, "%s%s", text->len ? " " : "", quoted);
+}

@@ -1,0 +1,65 @@
+#include "side/files.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+bool fail_with_errno(GError **error, const char *verb, const char *what) {
+    g_set_error(error, ABWHY_ERROR, ABWHY_ERROR_FAILED, "cannot %s %s: %s", verb, what, g_strerror(errno));
+    return false;
+}
+
+bool path_is_within(const char *path, const char *folder) {
+    size_t length = strlen(folder);
+    return g_str_has_prefix(path, folder) && (!path[length] || path[length] == '/' || folder[length - 1] == '/');
+}
+
+void remove_tree(const char *path) {
+    if (unlink(path) == 0 || errno != EISDIR)
+        return;
+    chmod(path, S_IRWXU);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *entry = g_build_filename(path, name, NULL);
+        remove_tree(entry);
+    }
+    rmdir(path);
+}
+
+static bool copy_contents(int source, int target) {
+    if (ioctl(target, FICLONE, source) == 0)
+        return true;
+    ssize_t sent = 0;
+    while ((sent = sendfile(target, source, NULL, 1 << 30)) > 0) {
+    }
+    return sent == 0;
+}
+
+bool copy_file(const char *from, const struct stat *status, const char *to, GError **error) {
+    int source = open(from, O_RDONLY | O_CLOEXEC);
+    int target = source < 0 ? -1 : open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    bool copied = target >= 0 && copy_contents(source, target) && fchmod(target, status->st_mode & ACCESSPERMS) == 0 &&
+                  futimens(target, (struct timespec[]){status->st_atim, status->st_mtim}) == 0;
+    if (!copied)
+        fail_with_errno(error, "make a private copy of", from);
+    close_descriptor(&source);
+    close_descriptor(&target);
+    return copied;
+}
+
+bool same_contents(const struct stat *a, const struct stat *b) {
+    return a->st_size == b->st_size && a->st_mtim.tv_sec == b->st_mtim.tv_sec &&
+           a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+}
+
+FileId file_id(const struct stat *status) {
+    return (FileId){status->st_dev, status->st_ino};
+}
+
+void close_descriptor(int *descriptor) {
+    if (*descriptor >= 0)
+        close(*descriptor);
+    *descriptor = -1;
+}

@@ -1,0 +1,18 @@
+/* files.h: small operations on files and paths. */
+#pragma once
+#include "base/base.h"
+#include <sys/stat.h>
+
+/* Sets `error` to "cannot VERB WHAT: errno's text", and returns false. */
+bool fail_with_errno(GError **error, const char *verb, const char *what);
+/* True if `path` is `folder` or lies under it, going by their text. */
+bool path_is_within(const char *path, const char *folder);
+/* Removes a file or a whole folder, read-only parts too. Follows no link. */
+void remove_tree(const char *path);
+/* Makes a new file with the contents, mode and times of `from`; by a reflink where the file system has them. */
+bool copy_file(const char *from, const struct stat *status, const char *to, GError **error);
+/* True if the size and the time of modification are equal. */
+bool same_contents(const struct stat *a, const struct stat *b);
+FileId file_id(const struct stat *status);
+/* Closes it unless it is -1, and sets it to -1. */
+void close_descriptor(int *descriptor);

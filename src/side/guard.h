@@ -1,0 +1,15 @@
+/* guard.h: sees to it that no process and no temporary file outlives abwhy.
+ * The work runs in a child process, so it needs no signal handlers and may end in any way at any moment. */
+#pragma once
+#include "base/base.h"
+
+/* Returns an exit status. `scratch` is an empty folder, by its real path. */
+typedef int GuardedWork(const char *scratch, void *data);
+
+/* Runs `work`, cleans up, and returns its status. If a signal asked abwhy to stop, dies of that signal instead.
+ * Returns -1 and sets `error` if the work could not start, or crashed.
+ * With `keep`, the work runs in this process, where a debugger can follow it, and its files stay. */
+int guard_run(GuardedWork *work, void *data, bool keep, GError **error);
+
+/* Kills and reaps every child of this process. A subreaper inherits their children, and so ends those too. */
+void end_descendants(void);

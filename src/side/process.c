@@ -1,0 +1,204 @@
+#include "side/process.h"
+#include "outputs/output.h"
+#include "side/files.h"
+#include "side/guard.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { CHUNK = 1 << 16, EXCERPT_BYTES = 4000 };
+/* How long to wait, after a process has ended, for its children to close its output. */
+enum { GRACE_MICROSECONDS = G_USEC_PER_SEC };
+/* What is polled for each process; the first two are its streams. */
+enum { WATCH_EXIT = PROCESS_STREAMS, WATCH_INPUT, WATCHES };
+
+typedef struct {
+    Process *process;
+    pid_t pid;
+    int exit;                    /* a pidfd; -1 once the process has ended */
+    int stream[PROCESS_STREAMS]; /* -1 once closed */
+    Feed feed;
+    gint64 deadline;
+} Running;
+
+/* Unlike g_spawn, this never forks, which would be slow with gigabytes of graph in memory.
+ * The child stays in our process group, so that job control and a kill of the group reach it. */
+static int spawn(const Process *process, const int standard[3], pid_t *pid) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int descriptor = 0; descriptor < 3; descriptor++)
+        posix_spawn_file_actions_adddup2(&actions, standard[descriptor], descriptor);
+    posix_spawn_file_actions_addchdir_np(&actions, process->folder);
+    sigset_t ignored_by_us;
+    sigemptyset(&ignored_by_us);
+    sigaddset(&ignored_by_us, SIGPIPE);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &ignored_by_us);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+    int failure = posix_spawn(pid, process->program, &actions, &attributes, process->argv, process->environment);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+/* Returns the writing end, or -1. */
+static int open_stream(Running *running, int index) {
+    int ends[2];
+    struct stat status;
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return -1;
+    if (fstat(ends[0], &status) == 0)
+        running->process->pipe[index] = file_id(&status);
+    running->stream[index] = ends[0];
+    return ends[1];
+}
+
+static bool start(Running *running, Input *input, GError **error) {
+    const Process *process = running->process;
+    int standard[3] = {input_open(input, &running->feed, error), -1, -1};
+    if (standard[0] < 0)
+        return false;
+    for (int index = 0; index < PROCESS_STREAMS; index++)
+        standard[1 + index] = open_stream(running, index);
+    if (standard[1] >= 0 && standard[2] >= 0 && (errno = spawn(process, standard, &running->pid)) == 0)
+        running->exit = (int)syscall(SYS_pidfd_open, running->pid, 0);
+    if (running->exit < 0)
+        g_set_error(error, ABWHY_ERROR, ABWHY_ERROR_FAILED, "cannot start %s: %s: %s", process->label, process->program,
+                    g_strerror(errno));
+    for (int descriptor = 0; descriptor < 3; descriptor++)
+        close_descriptor(&standard[descriptor]);
+    running->deadline = g_get_monotonic_time() + (gint64)(process->timeout * G_USEC_PER_SEC);
+    return running->exit >= 0;
+}
+
+static bool is_finished(const Running *running) {
+    return running->exit < 0 && running->stream[0] < 0 && running->stream[1] < 0;
+}
+
+static void stop_watching(Running *running) {
+    close_descriptor(&running->exit);
+    close_descriptor(&running->feed.pipe);
+    for (int index = 0; index < PROCESS_STREAMS; index++)
+        close_descriptor(&running->stream[index]);
+}
+
+static bool collect(Running *running, int index, GError **error) {
+    GByteArray *printed = running->process->printed[index];
+    guint8 chunk[CHUNK];
+    ssize_t count = read(running->stream[index], chunk, sizeof chunk);
+    if (count > 0)
+        g_byte_array_append(printed, chunk, count);
+    else if (count == 0 || errno != EINTR)
+        close_descriptor(&running->stream[index]);
+    if (printed->len > STREAM_MOST_BYTES)
+        g_set_error(error, ABWHY_ERROR, ABWHY_ERROR_LIMIT,
+                    "%s printed more than %d MiB, too much to compare\nhelp: use a smaller input, or print less",
+                    running->process->label, STREAM_MOST_BYTES >> 20);
+    return printed->len <= STREAM_MOST_BYTES;
+}
+
+static void reap(Running *running) {
+    int status = 0;
+    waitpid(running->pid, &status, 0);
+    running->process->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    close_descriptor(&running->exit);
+    running->deadline = g_get_monotonic_time() + GRACE_MICROSECONDS;
+}
+
+static bool check_deadline(Running *running, const Input *input, GError **error) {
+    if (is_finished(running) || g_get_monotonic_time() < running->deadline)
+        return true;
+    if (running->exit < 0) {
+        running->process->abandoned = true;
+        stop_watching(running);
+        return true;
+    }
+    g_set_error(error, ABWHY_ERROR, ABWHY_ERROR_LIMIT,
+                "%s did not end within %g s%s\nhelp: --timeout SECONDS allows more", running->process->label,
+                running->process->timeout,
+                input_is_open(input) ? "\nnote: it may be waiting for standard input, which is still open" : "");
+    return false;
+}
+
+static bool attend(Running *running, const struct pollfd watches[WATCHES], Input *input, GError **error) {
+    for (int index = 0; index < PROCESS_STREAMS; index++)
+        if (watches[index].revents && !collect(running, index, error))
+            return false;
+    if (watches[WATCH_INPUT].revents && !input_feed(input, &running->feed, error))
+        return false;
+    if (watches[WATCH_EXIT].revents)
+        reap(running);
+    if (is_finished(running))
+        stop_watching(running);
+    return check_deadline(running, input, error);
+}
+
+static bool attend_until_finished(Running *all, size_t count, Input *input, GError **error) {
+    g_autofree struct pollfd *watches = g_new(struct pollfd, count * WATCHES);
+    for (;;) {
+        gint64 deadline = G_MAXINT64;
+        for (size_t i = 0; i < count; i++) {
+            struct pollfd *own = &watches[i * WATCHES];
+            for (int index = 0; index < PROCESS_STREAMS; index++)
+                own[index] = (struct pollfd){all[i].stream[index], POLLIN, 0};
+            own[WATCH_EXIT] = (struct pollfd){all[i].exit, POLLIN, 0};
+            own[WATCH_INPUT] = input_awaited(input, &all[i].feed);
+            deadline = is_finished(&all[i]) ? deadline : MIN(deadline, all[i].deadline);
+        }
+        if (deadline == G_MAXINT64)
+            return true;
+        gint64 milliseconds = (deadline - g_get_monotonic_time()) / 1000 + 1;
+        if (poll(watches, count * WATCHES, CLAMP(milliseconds, 0, G_MAXINT)) < 0 && errno != EINTR)
+            return fail_with_errno(error, "wait for", all->process->label);
+        for (size_t i = 0; i < count; i++)
+            if (!attend(&all[i], &watches[i * WATCHES], input, error))
+                return false;
+    }
+}
+
+Process process_of(const Command *command, const char *label, double timeout) {
+    return (Process){.label = label,
+                     .folder = command->folder,
+                     .program = command->program,
+                     .argv = command->argv,
+                     .environment = command->environment,
+                     .timeout = timeout};
+}
+
+bool processes_run(Process *processes, size_t count, Input *input, GError **error) {
+    g_autofree Running *all = g_new(Running, count);
+    bool fine = true;
+    for (size_t i = 0; i < count; i++) {
+        for (int index = 0; index < PROCESS_STREAMS; index++)
+            processes[i].printed[index] = g_byte_array_new();
+        all[i] = (Running){.process = &processes[i], .exit = -1, .stream = {-1, -1}, .feed = {.pipe = -1}};
+        fine = fine && start(&all[i], input, error);
+    }
+    fine = fine && attend_until_finished(all, count, input, error);
+    end_descendants();
+    for (size_t i = 0; i < count; i++)
+        stop_watching(&all[i]);
+    return fine;
+}
+
+void process_clear(Process *process) {
+    for (int index = 0; index < PROCESS_STREAMS; index++)
+        g_clear_pointer(&process->printed[index], g_byte_array_unref);
+}
+
+char *process_excerpt(const Process *process) {
+    GString *text = g_string_new("");
+    for (int index = PROCESS_STREAMS - 1; index >= 0; index--) {
+        const GByteArray *printed = process->printed[index];
+        if (printed->len)
+            g_string_append_len(text, (const char *)printed->data, MIN(printed->len, EXCERPT_BYTES));
+        if (printed->len > EXCERPT_BYTES)
+            g_string_append(text, "...\n");
+    }
+    return g_strchomp(g_string_free(text, false));
+}

@@ -1,0 +1,27 @@
+/* process.h: runs a few programs at once, feeding their input and collecting what they print. */
+#pragma once
+#include "side/command.h"
+#include "side/input.h"
+
+enum { PROCESS_STREAMS = 2 }; /* standard output and standard error */
+
+typedef struct {
+    /* Given by the caller, and borrowed. */
+    const char *label; /* for messages: "A", "the compiler of B" */
+    const char *folder, *program;
+    char *const *argv, *const *environment;
+    double timeout; /* in seconds */
+
+    int status; /* as a shell gives it: 128 plus the signal, if one killed it */
+    GByteArray *printed[PROCESS_STREAMS];
+    FileId pipe[PROCESS_STREAMS];
+    bool abandoned; /* it left a process behind that could still have printed */
+} Process;
+
+Process process_of(const Command *command, const char *label, double timeout);
+/* Returns once all have ended, having killed whatever else descends from this process. `input` may be NULL.
+ * Fails at once if one cannot start, runs out of time or prints too much. Clear each process in either case. */
+bool processes_run(Process *processes, size_t count, Input *input, GError **error);
+void process_clear(Process *process);
+/* The start of all that it printed, to quote in an error message. Free it. */
+char *process_excerpt(const Process *process);
