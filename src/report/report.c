@@ -19,12 +19,14 @@ Report *report_new(void) {
     Report *report = g_new0(Report, 1);
     report->findings = g_array_new(false, true, sizeof(Finding));
     g_array_set_clear_func(report->findings, clear_finding);
+    report->remarks = g_ptr_array_new();
     report->strings = g_string_chunk_new(4096);
     return report;
 }
 
 void report_free(Report *report) {
     g_array_unref(report->findings);
+    g_ptr_array_unref(report->remarks);
     g_string_chunk_free(report->strings);
     g_free(report);
 }

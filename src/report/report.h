@@ -64,6 +64,7 @@ typedef struct {
     const char *meaning;   /* one plain sentence, or NULL */
     bool is_rounding;      /* nothing but rounding is at work, so a tolerance is the cure */
     const char *tolerance; /* the --tolerance that would make the sides agree, or NULL */
+    GPtrArray *remarks;    /* of strings: what else the reader should know of the runs */
     GStringChunk *strings;
 } Report;
 
@@ -81,5 +82,7 @@ Note *finding_add_note(Finding *finding, const char *role, const char *text);
 void report_add_frame(Report *report, GArray *frames, const Frame *frame);
 
 const char *cause_name(Cause cause);
+/* Valid UTF-8 that cannot drive a terminal: control characters, but for those in `kept`, are spelled out. Free it. */
+char *printable_text(const char *text, const char *kept);
 void report_print_text(const Report *report, bool colour, FILE *out);
 void report_print_json(const Report *report, FILE *out);

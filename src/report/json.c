@@ -1,0 +1,96 @@
+#include "report/report.h"
+#include <jansson.h>
+
+/* NULL if there is no text; json_pack turns that into null. */
+static json_t *text_or_nothing(const char *text) {
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+    return json_string(valid);
+}
+
+static const char *closer_name(Closer closer) {
+    static const char *const names[] = {[CLOSER_A] = "a", [CLOSER_B] = "b", [CLOSER_EQUAL] = "equal"};
+    return names[closer];
+}
+
+static json_t *frames_json(const GArray *frames) {
+    json_t *list = json_array();
+    for (guint i = 0; i < frames->len; i++) {
+        const Frame *frame = &g_array_index(frames, Frame, i);
+        json_array_append_new(
+            list, json_pack("{s:o?, s:o?, s:o?, s:o?, s:I}", "module", text_or_nothing(frame->module), "function",
+                            text_or_nothing(frame->function), "file", text_or_nothing(frame->file), "line",
+                            frame->line ? json_integer(frame->line) : NULL, "offset", (json_int_t)frame->offset));
+    }
+    return list;
+}
+
+static json_t *side_json(const FindingSide *side) {
+    if (!side->frames->len && !side->expression)
+        return json_null();
+    return json_pack("{s:o, s:o?, s:o?}", "frames", frames_json(side->frames), "expression",
+                     text_or_nothing(side->expression), "value", text_or_nothing(side->value));
+}
+
+static void set_text(json_t *object, const char *key, const char *text) {
+    if (text)
+        json_object_set_new(object, key, text_or_nothing(text));
+}
+
+static json_t *notes_json(const GArray *notes) {
+    json_t *list = json_array();
+    for (guint i = 0; i < notes->len; i++) {
+        const Note *note = &g_array_index(notes, Note, i);
+        json_array_append_new(list, json_pack("{s:s?, s:o?, s:o}", "role", note->role, "text",
+                                              text_or_nothing(note->text), "frames", frames_json(note->frames)));
+    }
+    return list;
+}
+
+static json_t *finding_json(const Finding *finding) {
+    static const char *const proofs[] = {
+        [PROOF_SUSPECT] = "suspect", [PROOF_DATAFLOW] = "dataflow", [PROOF_EXPERIMENT] = "experiment"};
+    json_t *object = json_pack("{s:s, s:s}", "cause", cause_name(finding->cause), "proof", proofs[finding->proof]);
+    set_text(object, "summary", finding->summary);
+    json_object_set_new(object, "a", side_json(&finding->side[SIDE_A]));
+    json_object_set_new(object, "b", side_json(&finding->side[SIDE_B]));
+    set_text(object, "inputs", finding->inputs);
+    set_text(object, "exact", finding->exact);
+    set_text(object, "closer", closer_name(finding->closer));
+    json_object_set_new(object, "occurrences", json_integer((json_int_t)finding->occurrences));
+    json_object_set_new(object, "notes", notes_json(finding->notes));
+    return object;
+}
+
+static json_t *results_json(const Report *report) {
+    static const char *const verdicts[] = {[VERDICT_SAME] = "same",
+                                           [VERDICT_DIFFER] = "differ",
+                                           [VERDICT_UNSTABLE] = "unstable",
+                                           [VERDICT_UNKNOWN] = "unknown"};
+    json_t *object = json_pack("{s:s}", "verdict", verdicts[report->verdict]);
+    set_text(object, "headline", report->headline);
+    set_text(object, "reason", report->reason);
+    json_object_set_new(object, "differences", json_integer((json_int_t)report->differences));
+    json_t *findings = json_array(), *remarks = json_array();
+    for (guint i = 0; i < report->findings->len; i++)
+        json_array_append_new(findings, finding_json(&g_array_index(report->findings, Finding, i)));
+    json_object_set_new(object, "findings", findings);
+    set_text(object, "closer", closer_name(report->closer));
+    set_text(object, "exact", report->exact);
+    if (report->has_errors) /* JSON has no infinity: json_real gives NULL, and that becomes null. */
+        json_object_set_new(
+            object, "error",
+            json_pack("{s:o?, s:o?}", "a", json_real(report->error[SIDE_A]), "b", json_real(report->error[SIDE_B])));
+    set_text(object, "meaning", report->meaning);
+    json_object_set_new(object, "is_rounding", json_boolean(report->is_rounding));
+    set_text(object, "tolerance", report->tolerance);
+    for (guint i = 0; i < report->remarks->len; i++)
+        json_array_append_new(remarks, text_or_nothing(report->remarks->pdata[i]));
+    json_object_set_new(object, "remarks", remarks);
+    return object;
+}
+
+void report_print_json(const Report *report, FILE *out) {
+    json_auto_t *root = json_pack("{s:o}", "results", results_json(report));
+    json_dumpf(root, out, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(3));
+    fputc('\n', out);
+}
