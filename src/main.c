@@ -1,0 +1,71 @@
+#include "cli/options.h"
+#include "results/results.h"
+#include "side/files.h"
+#include "side/guard.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+/* As with diff. */
+enum { EXIT_SAME, EXIT_DIFFER, EXIT_TROUBLE, EXIT_UNDECIDED };
+
+static int complain(const GError *error) {
+    g_autofree char *message = printable_text(error->message, "\n\t");
+    fprintf(stderr, "abwhy: error: %s\n", g_strchomp(message));
+    return EXIT_TROUBLE;
+}
+
+static int flush_output(int status) {
+    g_autoptr(GError) error = NULL;
+    /* A reader that has had enough, as `head` does, is no trouble. */
+    if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
+        return status;
+    fail_with_errno(&error, "write to", "standard output");
+    return complain(error);
+}
+
+static bool wants_colour(void) {
+    const char *refusal = g_getenv("NO_COLOR");
+    return isatty(STDOUT_FILENO) && !(refusal && *refusal) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
+static int answer(const char *scratch, void *data) {
+    const Options *options = data;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Report) report = results_answer(&options->plan, &options->rules, options->dumps, scratch, &error);
+    if (!report)
+        return complain(error);
+    if (options->json)
+        report_print_json(report, stdout);
+    else
+        report_print_text(report, wants_colour(), stdout);
+    return flush_output(report->verdict == VERDICT_SAME     ? EXIT_SAME
+                        : report->verdict == VERDICT_DIFFER ? EXIT_DIFFER
+                                                            : EXIT_UNDECIDED);
+}
+
+/* Otherwise the first pipe that abwhy makes would pass for a standard stream. */
+static void fill_closed_descriptors(void) {
+    int descriptor = 0;
+    while ((descriptor = open("/dev/null", O_RDWR)) >= 0 && descriptor <= STDERR_FILENO) {
+    }
+    close_descriptor(&descriptor);
+}
+
+int main(int argc, char **argv) {
+    fill_closed_descriptors();
+    setvbuf(stderr, NULL, _IOLBF, 0);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Options) options = options_parse(argv + (argc > 0), &error);
+    if (!options)
+        return complain(error);
+    if (options->action == ACTION_RESULTS) {
+        int status = guard_run(answer, options, options->keep, &error);
+        return error ? complain(error) : status;
+    }
+    if (options->action == ACTION_HELP)
+        options_print_help(stdout);
+    else
+        puts("abwhy " ABWHY_VERSION);
+    return flush_output(EXIT_SUCCESS);
+}

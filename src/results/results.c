@@ -1,0 +1,256 @@
+/* The runs, in order, each made only if those before leave the question open:
+ *   1. both sides, plain: do they differ at all?
+ *   2. both again: does each repeat itself?
+ *   3. both traced: which tokens are noise, and where is the difference born?
+ *   4. more runs of a side that did not print the same every time: is it unstable, or did tracing change it? */
+#include "results/results.h"
+#include "explain/explain.h"
+#include "results/dump.h"
+#include "results/noise.h"
+#include "results/verdict.h"
+
+/* How often a side is run again in the hope that it disagrees with itself: once it is known to, and otherwise. */
+enum { RETRIES_IF_UNSTABLE = 10, RETRIES_IF_IN_DOUBT = 3 };
+
+typedef struct {
+    Sides *sides;
+    const Rules *rules;
+    unsigned dumps;
+    Report *report;
+    GPtrArray *plain[SIDES]; /* of Run */
+    Run *traced[SIDES];
+} Study;
+
+static Run *plain_run(const Study *study, int side, guint index) {
+    return study->plain[side]->pdata[index];
+}
+
+static Tally *tally_of(const Study *study, Run *const run[SIDES]) {
+    return tally_new(run[SIDE_A]->output, run[SIDE_B]->output, study->rules);
+}
+
+static bool agree(const Study *study, Run *a, Run *b) {
+    g_autoptr(Tally) tally = tally_of(study, (Run *[]){a, b});
+    return tally_is_empty(tally);
+}
+
+static bool run_plain(Study *study, GError **error) {
+    Run *run[SIDES] = {NULL};
+    if (!sides_run_both(study->sides, RUN_PLAIN, run, error))
+        return false;
+    for (int side = 0; side < SIDES; side++)
+        g_ptr_array_add(study->plain[side], run[side]);
+    return true;
+}
+
+/* A plain run of the side that disagrees with its first, or NULL. */
+static Run *deviant_run(const Study *study, int side) {
+    for (guint index = 1; index < study->plain[side]->len; index++)
+        if (!agree(study, plain_run(study, side, 0), plain_run(study, side, index)))
+            return plain_run(study, side, index);
+    return NULL;
+}
+
+static void dump_traced(const Study *study, const char *title, const Run *run) {
+    if (study->dumps & DUMP_TRACE)
+        dump_recording(title, run->recording, stderr);
+    if (study->dumps & DUMP_GRAPH) {
+        fprintf(stderr, "graph of %s:\n", title);
+        graph_dump(run->recording->graph, stderr);
+    }
+}
+
+static void explain_tally(const Study *study, Run *const run[SIDES], const Tally *tally, bool same_side) {
+    if (study->dumps & DUMP_OUTPUTS)
+        dump_tally("traced runs, without noise", tally, stderr);
+    Evidence evidence = {
+        .recording = {run[SIDE_A]->recording, run[SIDE_B]->recording},
+        .differences = tally->differences,
+        .ended_differently = tally->ended_differently,
+        .same_side = same_side,
+        .dump = study->dumps & DUMP_PAIRING ? stderr : NULL,
+    };
+    explain(&evidence, study->report);
+}
+
+/* Reports the side as unstable, with no cause, if its plain runs show that it is. */
+static bool report_plain_instability(const Study *study, int side, const char *reason) {
+    Run *run[SIDES] = {plain_run(study, side, 0), deviant_run(study, side)};
+    if (!run[1])
+        return false;
+    g_autoptr(Tally) tally = tally_of(study, run);
+    study->report->reason = report_string(study->report, "%s", reason);
+    verdict_unstable(study->report, side, run, tally);
+    return true;
+}
+
+/* The verdict of the first plain runs. A difference stays `unknown`, for `reason`. */
+static void report_plain_runs(const Study *study, const char *reason) {
+    Run *run[SIDES] = {plain_run(study, SIDE_A, 0), plain_run(study, SIDE_B, 0)};
+    g_autoptr(Tally) tally = tally_of(study, run);
+    if (tally_is_empty(tally)) {
+        verdict_same(study->report, run, study->rules);
+        return;
+    }
+    verdict_differ(study->report, run, tally, study->rules);
+    study->report->verdict = VERDICT_UNKNOWN;
+    study->report->reason = report_string(study->report, "%s", reason);
+}
+
+static void report_untraced(const Study *study, const char *reason) {
+    for (int side = 0; side < SIDES; side++) {
+        noise_guess_within_side(plain_run(study, side, 0), plain_run(study, side, 1), study->rules);
+        if (report_plain_instability(study, side, reason))
+            return;
+    }
+    report_plain_runs(study, reason);
+}
+
+/* Marks the side's noise. True if nothing else sets its traced run apart from its plain ones. */
+static bool trace_is_faithful(const Study *study, int side) {
+    bool faithful = true;
+    for (guint index = 0; index < study->plain[side]->len; index++)
+        noise_mark_within_side(study->traced[side], plain_run(study, side, index), study->rules);
+    for (guint index = 0; index < study->plain[side]->len; index++)
+        faithful = faithful && agree(study, study->traced[side], plain_run(study, side, index));
+    return faithful;
+}
+
+/* Traces the side until it disagrees with its first traced run, and explains that. */
+static bool report_traced_instability(const Study *study, int side, int retries) {
+    for (int retry = 0; retry < retries; retry++) {
+        g_autoptr(Run) again = sides_run_one(study->sides, RUN_TRACED, side, NULL);
+        if (!again)
+            return false;
+        Run *run[SIDES] = {study->traced[side], again};
+        noise_mark_within_side(run[0], run[1], study->rules);
+        g_autoptr(Tally) tally = tally_of(study, run);
+        if (tally_is_empty(tally))
+            continue;
+        dump_traced(study, "the second run", again);
+        explain_tally(study, run, tally, true);
+        verdict_unstable(study->report, side, run, tally);
+        return true;
+    }
+    return false;
+}
+
+/* For a side whose traced run is not faithful. False if it repeats itself both plain and traced. */
+static bool report_instability(Study *study, int side) {
+    bool is_unstable = deviant_run(study, side) != NULL;
+    if (is_unstable)
+        g_clear_pointer(&study->traced[!side], run_free); /* makes room for a second recording of this side */
+    if (report_traced_instability(study, side, is_unstable ? RETRIES_IF_UNSTABLE : RETRIES_IF_IN_DOUBT))
+        return true;
+    for (int retry = 0; retry < RETRIES_IF_IN_DOUBT && !is_unstable; retry++) {
+        Run *again = sides_run_one(study->sides, RUN_PLAIN, side, NULL);
+        if (!again)
+            break;
+        g_ptr_array_add(study->plain[side], again);
+        noise_mark_within_side(study->traced[side], again, study->rules);
+    }
+    return report_plain_instability(study, side, "it repeats itself while it is traced, so the trace cannot show why");
+}
+
+/* A program that reads uninitialised memory, say, may find something else there when traced. */
+static void report_unfaithful(const Study *study, int side) {
+    Report *report = study->report;
+    g_autoptr(Tally) change = tally_of(study, (Run *[]){plain_run(study, side, 0), study->traced[side]});
+    g_autofree char *how = tally_headline(change, (const char *[]){"the plain run", "the traced run"}, TYPE_INT);
+    g_autofree char *reason = g_strdup_printf("%s behaves otherwise when traced: %s", side_name(side), how);
+    g_autoptr(Tally) tally = tally_of(study, study->traced);
+    report_plain_runs(study, reason);
+    if (report->verdict == VERDICT_SAME || tally_is_empty(tally) || change->ended_differently)
+        return;
+    explain_tally(study, study->traced, tally, false);
+    report->reason = report_string(report, "%s", reason);
+    report->verdict = report->findings->len ? VERDICT_DIFFER : VERDICT_UNKNOWN;
+    for (guint i = 0; i < report->findings->len; i++)
+        g_array_index(report->findings, Finding, i).proof = PROOF_SUSPECT;
+    /* These would be of numbers that the user has not seen. */
+    report->closer = CLOSER_UNKNOWN;
+    report->exact = NULL;
+    report->has_errors = false;
+}
+
+static void report_traced(Study *study) {
+    int unfaithful = -1;
+    for (int side = 0; side < SIDES; side++) {
+        dump_traced(study, side_name(side), study->traced[side]);
+        if (trace_is_faithful(study, side))
+            continue;
+        if (report_instability(study, side))
+            return;
+        unfaithful = side;
+    }
+    noise_mark_between_sides(study->traced[SIDE_A], study->traced[SIDE_B], study->rules);
+    if (unfaithful >= 0) {
+        report_unfaithful(study, unfaithful);
+        return;
+    }
+    g_autoptr(Tally) tally = tally_of(study, study->traced);
+    if (tally_is_empty(tally)) {
+        verdict_same(study->report, study->traced, study->rules);
+        return;
+    }
+    explain_tally(study, study->traced, tally, false);
+    verdict_differ(study->report, study->traced, tally, study->rules);
+}
+
+static bool check_files_written(Run *const run[SIDES], GError **error) {
+    const Output *a = run[SIDE_A]->output, *b = run[SIDE_B]->output;
+    for (guint index = STREAM_FIRST_FILE; index < a->streams->len; index++) {
+        if (!output_stream(a, index)->missing || !output_stream(b, index)->missing)
+            continue;
+        g_autofree char *ending = output_ending(a), *last = stream_last_line(output_stream(a, STREAM_STDERR));
+        g_set_error(error, ABWHY_ERROR, ABWHY_ERROR_FAILED,
+                    "neither side wrote %s\nnote: A %s%s%s\n"
+                    "help: name it as the program does; if the program holds this folder's full path, give --in-place",
+                    output_stream(a, index)->name, ending, *last ? ", saying: " : "", last);
+        return false;
+    }
+    return true;
+}
+
+/* True if addresses and timestamps are all that differs, so that there is no need to trace. */
+static bool differ_only_in_plain_noise(const Study *study, Run *const first[SIDES]) {
+    for (int side = 0; side < SIDES; side++)
+        noise_mark_within_side(first[side], plain_run(study, side, 1), study->rules);
+    noise_mark_between_sides(first[SIDE_A], first[SIDE_B], study->rules);
+    return agree(study, first[SIDE_A], first[SIDE_B]) && !deviant_run(study, SIDE_A) && !deviant_run(study, SIDE_B);
+}
+
+static bool conduct(Study *study, GError **error) {
+    if (!run_plain(study, error))
+        return false;
+    Run *first[SIDES] = {plain_run(study, SIDE_A, 0), plain_run(study, SIDE_B, 0)};
+    if (!check_files_written(first, error))
+        return false;
+    g_autoptr(Tally) tally = tally_of(study, first);
+    if (study->dumps & DUMP_OUTPUTS)
+        dump_tally("plain runs", tally, stderr);
+    if (!tally_is_empty(tally) && !run_plain(study, error))
+        return false;
+    g_autoptr(GError) trouble = NULL;
+    if (tally_is_empty(tally) || differ_only_in_plain_noise(study, first))
+        verdict_same(study->report, first, study->rules);
+    else if (sides_run_both(study->sides, RUN_TRACED, study->traced, &trouble))
+        report_traced(study);
+    else
+        report_untraced(study, trouble->message);
+    return true;
+}
+
+Report *results_answer(const Plan *plan, const Rules *rules, unsigned dumps, const char *scratch, GError **error) {
+    g_autoptr(Sides) sides = sides_new(plan, scratch, error);
+    if (!sides)
+        return NULL;
+    g_autoptr(Report) report = report_new();
+    g_autoptr(GPtrArray) plain_a = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
+    g_autoptr(GPtrArray) plain_b = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
+    Study study = {sides, rules, dumps, report, {plain_a, plain_b}, {NULL}};
+    bool answered = conduct(&study, error);
+    for (int side = 0; side < SIDES; side++)
+        g_clear_pointer(&study.traced[side], run_free);
+    return answered ? g_steal_pointer(&report) : NULL;
+}

@@ -1,0 +1,111 @@
+#include "results/verdict.h"
+
+#define ADD_REMARK(report, ...) g_ptr_array_add((report)->remarks, (char *)report_string(report, __VA_ARGS__))
+
+/* The type of the printed value before printf's promotion; TYPE_INT if the trace does not tell. */
+static Type traced_type(const Recording *recording, const Token *token) {
+    Printed printed = recording ? recording_find_printed(recording, token) : (Printed){0};
+    if (!printed.node)
+        return TYPE_INT;
+    const Node *node = &recording->graph->nodes[printed.node];
+    while (node->op == OP_WIDEN && node->in[0])
+        node = &recording->graph->nodes[node->in[0]];
+    return node->type;
+}
+
+/* TYPE_INT leaves it to the digits. */
+static Type leading_type(Run *const run[SIDES], const Tally *tally) {
+    const Difference *leading = tally_leading(tally);
+    if (!leading)
+        return TYPE_INT;
+    const Token *token = leading->token;
+    Type a = traced_type(run[SIDE_A]->recording, &token[SIDE_A]),
+         b = traced_type(run[SIDE_B]->recording, &token[SIDE_B]);
+    /* The x87 holds every type in 80 bits, so only the digits can say that a long double was printed. */
+    return a == b && (a == TYPE_F32 || a == TYPE_F64) && token[SIDE_A].kind != TOKEN_RAW_DOUBLE ? a : TYPE_INT;
+}
+
+static void set_headline(Report *report, const char *lead, Run *const run[SIDES], const Tally *tally,
+                         const char *const names[SIDES]) {
+    g_autofree char *headline = tally_headline(tally, names, leading_type(run, tally));
+    report->headline = report_string(report, "%s%s", lead, headline);
+    report->differences = tally->count;
+}
+
+static void remark_on_failure(Report *report, const char *who, const Output *output) {
+    g_autofree char *last = stream_last_line(output_stream(output, STREAM_STDERR));
+    if (output->status && *last)
+        ADD_REMARK(report, "the last message of %s is `%s`", who, last);
+}
+
+static void remark_on_runs(Report *report, Run *const run[SIDES], const char *const names[SIDES]) {
+    const Output *a = run[SIDE_A]->output, *b = run[SIDE_B]->output;
+    if (a->status && a->status == b->status) {
+        g_autofree char *ending = output_ending(a);
+        ADD_REMARK(report, "%s %s, and so it is with %s", names[SIDE_A], ending, names[SIDE_B]);
+    }
+    remark_on_failure(report, names[SIDE_A], a);
+    if (a->status != b->status)
+        remark_on_failure(report, names[SIDE_B], b);
+    for (int side = 0; side < SIDES; side++)
+        if (run[side]->output->cut_short)
+            ADD_REMARK(report, "%s left a process running; it was ended, and its later output is not compared",
+                       names[side]);
+}
+
+static guint count_noise(const Output *output) {
+    guint count = 0;
+    for (guint index = 0; index < output->streams->len; index++)
+        count += g_hash_table_size(output_stream(output, index)->noise);
+    return count;
+}
+
+static void remark_on_noise(Report *report, Run *const run[SIDES]) {
+    guint count = MAX(count_noise(run[SIDE_A]->output), count_noise(run[SIDE_B]->output));
+    if (count)
+        ADD_REMARK(report, "%u %s left out as noise (times, addresses or words that change from run to run)", count,
+                   count == 1 ? "item is" : "items are");
+}
+
+static const char *same_headline(const Output *a, const Output *b, const Rules *rules) {
+    bool is_identical = true, is_empty = true;
+    for (guint index = 0; index < a->streams->len; index++) {
+        is_identical &= g_bytes_equal(output_stream(a, index)->bytes, output_stream(b, index)->bytes);
+        is_empty &= g_bytes_get_size(output_stream(a, index)->bytes) == 0;
+    }
+    if (is_identical && is_empty)
+        return "neither side prints anything (--compare FILE compares a file that they write)";
+    if (is_identical && !count_noise(a) && !count_noise(b))
+        return "the outputs of A and B are identical";
+    return rules->tolerance.given ? "A and B agree within the tolerance" : "A and B agree in every number that counts";
+}
+
+void verdict_same(Report *report, Run *const run[SIDES], const Rules *rules) {
+    report->verdict = VERDICT_SAME;
+    report->headline = same_headline(run[SIDE_A]->output, run[SIDE_B]->output, rules);
+    remark_on_runs(report, run, (const char *[]){"A", "B"});
+    remark_on_noise(report, run);
+}
+
+void verdict_differ(Report *report, Run *const run[SIDES], const Tally *tally, const Rules *rules) {
+    static const char *const names[] = {"A", "B"};
+    report->verdict = VERDICT_DIFFER;
+    set_headline(report, "", run, tally, names);
+    g_autofree char *bound = tally_tolerance(tally, &rules->tolerance);
+    report->tolerance = bound ? report_string(report, "%s", bound) : NULL;
+    remark_on_runs(report, run, names);
+    remark_on_noise(report, run);
+}
+
+void verdict_unstable(Report *report, int side, Run *const run[SIDES], const Tally *tally) {
+    static const char *const names[] = {"run 1", "run 2"};
+    report->verdict = VERDICT_UNSTABLE;
+    set_headline(report, report_string(report, "%s disagrees with itself: ", side_name(side)), run, tally, names);
+    if (!report->findings->len) {
+        Finding *finding = report_add_finding(report);
+        finding->cause = CAUSE_NONDETERMINISM;
+        finding->summary = report_string(report, "%s prints other results from run to run", side_name(side));
+    }
+    remark_on_runs(report, run, names);
+    ADD_REMARK(report, "if that is no result, --ignore REGEX leaves its line out; --tolerance allows small changes");
+}
