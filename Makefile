@@ -1,12 +1,28 @@
+# make          builds build/abwhy, and installs nothing
+# make demo     explains two builds of a small program
+# make test     runs every test, as built and under the sanitizers
+# make bench    measures recording, and the time to an answer
+# make lint     runs clang-format and clang-tidy
+# All but the first start by installing the Debian packages that are missing.
 BUILD ?= build
 CFLAGS ?= -O2 -g
+SANITIZE_CFLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+DEBIAN_PACKAGES = gcc libc6-dev pkg-config libglib2.0-dev libjansson-dev libdw-dev libelf-dev libmpfr-dev \
+	zlib1g-dev libzydis-dev libcmocka-dev g++ gfortran clang-19 musl-tools libc6-dev-i386 lib32gcc-12-dev python3 \
+	clang-format clang-tidy
+
 PACKAGES = glib-2.0 gio-2.0 gio-unix-2.0 jansson libdw libelf mpfr
 ABWHY_CFLAGS := -std=c11 -D_GNU_SOURCE -Wall -Wextra -Werror -ffp-contract=off -Isrc \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
-LIBS := $(shell pkg-config --libs $(PACKAGES)) -lZydis -lm -pthread
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
+LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lZydis -lm -pthread
 
 SOURCES := $(filter-out src/runtime/% src/main.c,$(wildcard src/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+TESTS := $(basename $(wildcard tests/test_*.c))
+
+# A new make, because the packages just installed change what pkg-config says. It uses every core, unless told otherwise.
+REMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 $(BUILD)/abwhy: $(BUILD)/src/main.o $(BUILD)/libabwhy.a
 	$(CC) $(CFLAGS) -o $@ $^ $(LIBS)
@@ -14,12 +30,49 @@ $(BUILD)/abwhy: $(BUILD)/src/main.o $(BUILD)/libabwhy.a
 $(BUILD)/libabwhy.a: $(OBJECTS)
 	rm -f $@ && $(AR) rcs $@ $^
 
-$(BUILD)/%.o: %.c
+$(BUILD)/%.o: %.c | have-libraries
 	@mkdir -p $(@D)
 	$(CC) $(ABWHY_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/tests/test_%: $(BUILD)/tests/test_%.o $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c)) $(BUILD)/libabwhy.a
 	$(CC) $(CFLAGS) -o $@ $^ $(LIBS) -lcmocka
 
+have-libraries:
+	@pkg-config --exists $(PACKAGES) || \
+		{ echo 'abwhy needs pkg-config and $(PACKAGES); on Debian 12, `make packages` installs them' >&2; exit 1; }
+
+packages:
+	@tools/install-packages $(DEBIAN_PACKAGES)
+
+demo: packages
+	+@$(REMAKE) -s $(BUILD)/abwhy
+	@demo/run $(abspath $(BUILD)/abwhy)
+
+test-programs: $(BUILD)/abwhy $(TESTS:%=$(BUILD)/%)
+
+test: packages
+	+@echo 'Building the tests'; $(REMAKE) -s test-programs
+	+@echo 'Building them with the sanitizers'; $(REMAKE) -s test-programs BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE_CFLAGS)'
+	@tests/run $(TESTS:%=$(BUILD)/%) $(TESTS:%=$(BUILD)/sanitize/%)
+
+# One after the other, so that neither disturbs the other's timings.
+bench: packages
+	+@$(REMAKE) -s $(BUILD)/abwhy
+	+@$(MAKE) --no-print-directory -j1 bench-record bench-answer
+
+lint: packages
+	+@$(REMAKE) -s check-format $(addprefix tidy/,$(wildcard src/*.c src/*/*.c tests/*.c tests/support/*.c bench/*.c))
+
+check-format:
+	find src tests bench demo -name '*.[ch]' -o -name '*.cpp' | xargs clang-format --dry-run -Werror
+
+# The build comes first, for some sources include what it makes.
+tidy/%: $(BUILD)/abwhy
+	output=$$(clang-tidy --quiet $* -- $(ABWHY_CFLAGS) $(TIDY_CFLAGS) 2>&1) || { echo "$$output"; exit 1; }
+
+clean:
+	rm -rf $(BUILD)
+
+.PHONY: have-libraries packages demo test-programs test bench lint check-format clean
 .SECONDARY:
 -include $(wildcard mk/*.mk) $(wildcard $(BUILD)/src/*.d $(BUILD)/src/*/*.d $(BUILD)/tests/*.d $(BUILD)/tests/*/*.d)
