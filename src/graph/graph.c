@@ -20,6 +20,7 @@ Graph *graph_new(NodeId capacity, GError **error) {
         .capacity = capacity,
         .places = g_array_new(false, true, sizeof(Place)),
         .mode_changes = g_array_new(false, false, sizeof(ModeChange)),
+        .images = g_array_new(false, false, sizeof(Image)),
         .modules = g_ptr_array_new_with_free_func((GDestroyNotify)module_free),
     };
     g_array_set_size(graph->places, 1);
@@ -30,6 +31,7 @@ void graph_free(Graph *graph) {
     munmap(graph->nodes, (size_t)graph->capacity * sizeof(Node));
     g_array_unref(graph->places);
     g_array_unref(graph->mode_changes);
+    g_array_unref(graph->images);
     g_ptr_array_unref(graph->modules);
     g_free(graph);
 }
@@ -37,6 +39,16 @@ void graph_free(Graph *graph) {
 PlaceId graph_add_place(Graph *graph, Place place) {
     g_array_append_val(graph->places, place);
     return graph->places->len - 1;
+}
+
+const Module *graph_locate(const Graph *graph, uint64_t address, uint64_t *in_module) {
+    for (guint i = graph->images->len; address && i-- > 0;) {
+        const Image *image = &g_array_index(graph->images, Image, i);
+        *in_module = address - image->bias;
+        if (module_holds(image->module, *in_module))
+            return image->module;
+    }
+    return NULL;
 }
 
 const char *op_name(Op op) {

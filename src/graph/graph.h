@@ -14,8 +14,8 @@ typedef uint32_t PlaceId; /* 0 is "nowhere". */
 #define GRAPH_OPS(X)                                                                                                   \
     X(INPUT, "input", 0) /* made by nothing that we follow; see `source` */                                            \
     X(ADD, "add", 2)                                                                                                   \
-    X(SUB, "sub", 2) X(MUL, "mul", 2) X(DIV, "div", 2) X(SQRT, "sqrt", 1)                                              \
-        X(FMA, "fma", 3) /* a*b + c */ X(FMS, "fms", 3)        /* a*b - c */                                           \
+    X(SUB, "sub", 2)                                                                                                   \
+    X(MUL, "mul", 2) X(DIV, "div", 2) X(SQRT, "sqrt", 1) X(FMA, "fma", 3) /* a*b + c */ X(FMS, "fms", 3) /* a*b - c */ \
         X(FNMA, "fnma", 3) /* -(a*b) + c */ X(FNMS, "fnms", 3) /* -(a*b) - c */                                        \
         X(NEG, "neg", 1) X(ABS, "abs", 1) X(WIDEN, "widen", 1) /* exact, to a wider type */                            \
         X(NARROW, "narrow", 1) /* rounded to a narrower type, by a conversion or a store */                            \
@@ -108,12 +108,19 @@ typedef struct {
     uint8_t mode;
 } ModeChange;
 
+/* A module as some process loaded it. */
+typedef struct {
+    const Module *module;
+    uint64_t bias; /* what to add to the module's addresses */
+} Image;
+
 typedef struct {
     Node *nodes; /* reserved once and never moved */
     NodeId count, capacity;
     GArray *places;       /* of Place */
     GArray *mode_changes; /* of ModeChange, in order */
     GPtrArray *modules;   /* of Module, owned */
+    GArray *images;       /* of Image, in order */
 } Graph;
 
 /* Reserves address space for `capacity` nodes; memory is used only as they are added. */
@@ -133,6 +140,9 @@ PlaceId graph_add_place(Graph *graph, Place place);
 static inline Place *graph_place(const Graph *graph, PlaceId id) {
     return &g_array_index(graph->places, Place, id);
 }
+
+/* The module that holds an address of the running process, and the module's own address for it; or NULL. */
+const Module *graph_locate(const Graph *graph, uint64_t address, uint64_t *in_module);
 
 const char *op_name(Op op);
 /* How many of `in` hold inputs. Any of them may be 0 where the table says so. */

@@ -1,0 +1,137 @@
+#include "graph/statements.h"
+#include <string.h>
+
+enum { MOST_FRAMES = 40 };
+
+typedef struct {
+    StatementId line, heading;
+} Numbers;
+
+struct Statements {
+    const Graph *graph[SIDES];
+    Numbers *numbers[SIDES]; /* by place; 0 until asked for */
+    GHashTable *ids;         /* text to StatementId; lines have odd ids */
+};
+
+Statements *statements_new(Graph *const graph[SIDES]) {
+    Statements *statements = g_new0(Statements, 1);
+    for (int side = 0; side < SIDES; side++) {
+        statements->graph[side] = graph[side];
+        statements->numbers[side] = g_new0(Numbers, graph[side]->places->len);
+    }
+    statements->ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return statements;
+}
+
+void statements_free(Statements *statements) {
+    for (int side = 0; side < SIDES; side++)
+        g_free(statements->numbers[side]);
+    g_hash_table_unref(statements->ids);
+    g_free(statements);
+}
+
+static bool is_system_module(const Module *module) {
+    const char *path = module_path(module);
+    return g_str_has_prefix(path, "/usr/lib") || g_str_has_prefix(path, "/lib");
+}
+
+/* Compilers outside /usr keep their headers in folders of these names too. */
+static bool is_system_source(const char *file) {
+    return g_str_has_prefix(file, "/usr/") || strstr(file, "/include/c++/") || strstr(file, "/lib/gcc/") ||
+           strstr(file, "/lib/clang/") || strstr(file, "/libgcc/");
+}
+
+static bool is_users(const Module *module, const Frame *frame) {
+    return module && frame->file && frame->line && !is_system_module(module) && !is_system_source(frame->file);
+}
+
+static void append_place_frames(const Place *place, GArray *frames) {
+    if (place->module) {
+        module_frames(place->module, place->address, frames);
+        return;
+    }
+    Frame generated = {.module = "[generated code]", .offset = place->address};
+    g_array_append_val(frames, generated);
+}
+
+static bool is_repeat(const GArray *chain, const Frame *frame) {
+    for (guint i = 0; i < chain->len && frame->function; i++) {
+        const Frame *earlier = &g_array_index(chain, Frame, i);
+        if (!g_strcmp0(earlier->function, frame->function) && !g_strcmp0(earlier->file, frame->file))
+            return true;
+    }
+    return false;
+}
+
+guint statements_chain(const Statements *statements, int side, PlaceId id, ChainLength length, GArray *frames) {
+    g_autoptr(GArray) own = g_array_new(false, false, sizeof(Frame));
+    gint first_users = -1;
+    bool at_main = false;
+    while (id && !at_main && (first_users < 0 || length == CHAIN_WHOLE)) {
+        const Place *place = graph_place(statements->graph[side], id);
+        g_array_set_size(own, 0);
+        append_place_frames(place, own);
+        for (guint i = 0; i < own->len; i++) {
+            const Frame *frame = &g_array_index(own, Frame, i);
+            at_main = !g_strcmp0(frame->function, "main");
+            bool is_first = first_users < 0 && is_users(place->module, frame);
+            /* Deep template libraries lose their middle frames, never the user's. */
+            if (!is_first && (is_repeat(frames, frame) || frames->len >= MOST_FRAMES - (first_users < 0)))
+                continue;
+            if (is_first)
+                first_users = (gint)frames->len;
+            g_array_append_val(frames, *frame);
+        }
+        id = place->caller;
+    }
+    return MAX(first_users, 0);
+}
+
+static StatementId intern(Statements *statements, char *text, bool is_line) {
+    StatementId id = GPOINTER_TO_UINT(g_hash_table_lookup(statements->ids, text));
+    if (id) {
+        g_free(text);
+        return id;
+    }
+    id = 2 * (g_hash_table_size(statements->ids) + 1) + is_line;
+    g_hash_table_insert(statements->ids, text, GUINT_TO_POINTER(id));
+    return id;
+}
+
+/* The two builds may have been made in different folders, so only the file's own name counts. */
+static char *frame_key(const Frame *frame) {
+    if (!frame->file || !frame->line)
+        return g_strdup(frame->function ? frame->function : frame->module);
+    const char *slash = strrchr(frame->file, '/');
+    return g_strdup_printf("%s:%d", slash ? slash + 1 : frame->file, frame->line);
+}
+
+StatementId statements_line(Statements *statements, int side, PlaceId id) {
+    Numbers *numbers = &statements->numbers[side][id];
+    if (numbers->line)
+        return numbers->line;
+    const Place *place = graph_place(statements->graph[side], id);
+    g_autoptr(GArray) frames = g_array_new(false, false, sizeof(Frame));
+    append_place_frames(place, frames);
+    const Frame *chosen = &g_array_index(frames, Frame, 0);
+    for (guint i = frames->len; i-- > 0;)
+        if (is_users(place->module, &g_array_index(frames, Frame, i)))
+            chosen = &g_array_index(frames, Frame, i);
+    return numbers->line = intern(statements, frame_key(chosen), chosen->file && chosen->line);
+}
+
+StatementId statements_heading(Statements *statements, int side, PlaceId id) {
+    Numbers *numbers = &statements->numbers[side][id];
+    if (numbers->heading)
+        return numbers->heading;
+    g_autoptr(GArray) frames = g_array_new(false, false, sizeof(Frame));
+    guint users = statements_chain(statements, side, id, CHAIN_TO_USER, frames);
+    if (!frames->len)
+        return numbers->heading = statements_line(statements, side, id);
+    const Frame *innermost = &g_array_index(frames, Frame, 0), *shown = &g_array_index(frames, Frame, users);
+    g_autofree char *key = frame_key(shown);
+    if (users == 0 || innermost->file)
+        return numbers->heading = intern(statements, g_steal_pointer(&key), shown->file && shown->line);
+    g_autofree char *function = frame_key(innermost);
+    return numbers->heading = intern(statements, g_strconcat(key, " ", function, NULL), false);
+}
