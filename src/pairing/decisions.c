@@ -1,0 +1,159 @@
+#include "pairing/decisions.h"
+
+bool decision_operands(const Sides *sides, Pair compares, Pair operands[2]) {
+    double best = -INFINITY;
+    bool best_is_swapped = false;
+    for (int swapped = 0; swapped < 2; swapped++) {
+        Pair tried[2];
+        double score = 0;
+        for (int i = 0; i < 2; i++) {
+            for (int side = 0; side < SIDES; side++) {
+                NodeId input = sides_node(sides, side, compares.node[side])->in[side == SIDE_B ? i ^ swapped : i];
+                tried[i].node[side] = skip_widening(sides->graph[side], input);
+            }
+            score += pair_likeness(sides, &tried[i], 1e-3);
+            /* Where the operands are equal over the reals, only their origins tell them apart. */
+            score += 0.5 * (node_is_leaf(sides_node(sides, SIDE_A, tried[i].node[SIDE_A])) ==
+                            node_is_leaf(sides_node(sides, SIDE_B, tried[i].node[SIDE_B])));
+        }
+        if (score > best) {
+            best = score;
+            best_is_swapped = swapped;
+            operands[0] = tried[0];
+            operands[1] = tried[1];
+        }
+    }
+    return best_is_swapped;
+}
+
+static Relation mirrored(Relation relation) {
+    return relation == RELATION_LESS ? RELATION_GREATER : relation == RELATION_GREATER ? RELATION_LESS : relation;
+}
+
+static bool acts_alike(const Node *compare, Relation one, Relation other) {
+    return (compare->detail >> 2 * one & 3) == (compare->detail >> 2 * other & 3);
+}
+
+bool decision_is_alike(const Node *compare, Relation relation) {
+    return acts_alike(compare, compare->bits, relation);
+}
+
+static bool has_unordered(const Sides *sides, Pair compares) {
+    return sides_node(sides, SIDE_A, compares.node[SIDE_A])->bits == RELATION_UNORDERED &&
+           sides_node(sides, SIDE_B, compares.node[SIDE_B])->bits == RELATION_UNORDERED;
+}
+
+bool decision_differs(const Sides *sides, Pair compares) {
+    const Node *a = sides_node(sides, SIDE_A, compares.node[SIDE_A]),
+               *b = sides_node(sides, SIDE_B, compares.node[SIDE_B]);
+    Pair operands[2];
+    bool is_mirrored = decision_operands(sides, compares, operands) ^ (operands[0].negated || operands[1].negated);
+    if (has_unordered(sides, compares)) {
+        /* Both met a NaN, but each may treat it like another of the ordered outcomes. */
+        for (Relation like = 0; like < RELATION_UNORDERED; like++)
+            if (decision_is_alike(a, like) && !decision_is_alike(b, is_mirrored ? mirrored(like) : like))
+                for (Relation other = 0; other < RELATION_UNORDERED; other++)
+                    if (decision_is_alike(b, other))
+                        return true;
+        return false;
+    }
+    return !decision_is_alike(a, is_mirrored ? mirrored(b->bits) : b->bits) &&
+           !decision_is_alike(b, is_mirrored ? mirrored(a->bits) : a->bits);
+}
+
+typedef enum { KEY_FINGERPRINT = 1, KEY_LINE = 2 } KeyParts;
+
+/* B's comparisons that share a key wait in a queue, in the order in which they ran. */
+typedef struct {
+    uint64_t key;
+    uint32_t first; /* index + 1 into the side's comparisons; 0 if the queue is empty */
+    bool is_used, has_parted;
+} Queue;
+
+typedef struct {
+    const Sides *sides;
+    GArray *compares[SIDES]; /* of NodeId; 0 once paired */
+    GArray *parted;
+} Matcher;
+
+static uint64_t key_of(const Sides *sides, int side, NodeId id, KeyParts parts) {
+    return (parts & KEY_LINE ? (uint64_t)sides_line(sides, side, id) << 32 : 0) |
+           (parts & KEY_FINGERPRINT ? sides_node(sides, side, id)->fingerprint : 0);
+}
+
+static Queue *find_queue(Queue *queues, size_t mask, uint64_t key) {
+    size_t slot = hash_mix(key);
+    while (queues[slot &= mask].is_used && queues[slot].key != key)
+        slot++;
+    return &queues[slot];
+}
+
+/* Among millions of comparisons, some share a fingerprint by chance. */
+static bool has_same_operands(const Sides *sides, Pair compares) {
+    Pair operands[2];
+    decision_operands(sides, compares, operands);
+    return pair_is_same_real(sides, operands[0]) && pair_is_same_real(sides, operands[1]);
+}
+
+static void pair_by_key(Matcher *matcher, KeyParts parts) {
+    const Sides *sides = matcher->sides;
+    GArray *in_a = matcher->compares[SIDE_A], *in_b = matcher->compares[SIDE_B];
+    size_t mask = ((size_t)1 << g_bit_storage(in_b->len + in_b->len / 2)) - 1;
+    g_autofree Queue *queues = g_new0(Queue, mask + 1);
+    g_autofree uint32_t *next = g_new(uint32_t, in_b->len);
+    for (uint32_t i = in_b->len; i-- > 0;) {
+        NodeId id = g_array_index(in_b, NodeId, i);
+        if (!id)
+            continue;
+        uint64_t key = key_of(sides, SIDE_B, id, parts);
+        Queue *queue = find_queue(queues, mask, key);
+        next[i] = queue->first;
+        *queue = (Queue){.key = key, .first = i + 1, .is_used = true};
+    }
+    for (uint32_t i = 0; i < in_a->len; i++) {
+        NodeId *a = &g_array_index(in_a, NodeId, i);
+        Queue *queue = *a ? find_queue(queues, mask, key_of(sides, SIDE_A, *a, parts)) : NULL;
+        if (!queue || !queue->first || queue->has_parted)
+            continue;
+        NodeId *b = &g_array_index(in_b, NodeId, queue->first - 1);
+        queue->first = next[queue->first - 1];
+        Pair pair = {.node = {*a, *b}};
+        *a = *b = 0;
+        if (!decision_differs(sides, pair) || (parts & KEY_FINGERPRINT && !has_same_operands(sides, pair)))
+            continue;
+        g_array_append_val(matcher->parted, pair);
+        queue->has_parted = parts == KEY_LINE;
+    }
+}
+
+static int compare_times(const void *left, const void *right) {
+    NodeId x = ((const Pair *)left)->node[SIDE_A], y = ((const Pair *)right)->node[SIDE_A];
+    return (x > y) - (x < y);
+}
+
+static GArray *find_parted(const Sides *sides, const KeyParts *passes, size_t count) {
+    Matcher matcher = {.sides = sides, .parted = g_array_new(false, false, sizeof(Pair))};
+    for (int side = 0; side < SIDES; side++) {
+        matcher.compares[side] = g_array_new(false, false, sizeof(NodeId));
+        for (NodeId id = 1; id < sides->graph[side]->count; id++) {
+            const Node *node = sides_node(sides, side, id);
+            if (node->op == OP_COMPARE && node->in[0] && node->in[1])
+                g_array_append_val(matcher.compares[side], id);
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        pair_by_key(&matcher, passes[i]);
+    for (int side = 0; side < SIDES; side++)
+        g_array_unref(matcher.compares[side]);
+    g_array_sort(matcher.parted, compare_times);
+    return matcher.parted;
+}
+
+GArray *decisions_by_fingerprint(const Sides *sides) {
+    /* Compilers do not always give a comparison the same line. */
+    return find_parted(sides, (KeyParts[]){KEY_FINGERPRINT | KEY_LINE, KEY_FINGERPRINT}, 2);
+}
+
+GArray *decisions_by_line(const Sides *sides) {
+    return find_parted(sides, (KeyParts[]){KEY_LINE}, 1);
+}

@@ -1,0 +1,171 @@
+#include "pairing/effect.h"
+#include <string.h>
+
+static void gather(const Expression *expression, const Term *term, long double in[3]) {
+    for (int i = 0; i < 3; i++)
+        in[i] = term->in[i] == NO_TERM ? 0 : expression->terms[term->in[i]].value;
+}
+
+static long double value_in_a(const Sides *sides, const Term *term, int side) {
+    if (side == SIDE_A || !term->partner)
+        return sides_value(sides, side, term->node);
+    long double value = sides_value(sides, SIDE_A, term->partner);
+    return term->negated ? -value : value;
+}
+
+static bool has_meaning(const Sides *sides, const Expression *expression, const Term *term, int side) {
+    const Node *node = sides_node(sides, side, term->node);
+    return op_has_meaning(node->op) && node_has_value(sides_node(sides, side, expression->terms[term->in[0]].node));
+}
+
+static long double redo(const Sides *sides, const Expression *expression, const Term *term, int side, int mode) {
+    const Node *node = sides_node(sides, side, term->node);
+    if (!has_meaning(sides, expression, term, side))
+        return node_value(node);
+    long double in[3];
+    gather(expression, term, in);
+    bool is_ieee = node->op != OP_CALL && node->op != OP_TO_INT && !op_is_estimate(node->op);
+    if (is_ieee)
+        return op_apply_rounded(node, mode == OWN_MODES ? node->mode : mode, in);
+
+    /* We cannot call the program's library again, so keep the error that it made on its own inputs. */
+    long double own[3] = {0};
+    bool is_unchanged = true;
+    for (int i = 0; i < 3 && term->in[i] != NO_TERM; i++) {
+        own[i] = sides_value(sides, side, expression->terms[term->in[i]].node);
+        is_unchanged &= values_agree(own[i], in[i]);
+    }
+    if (is_unchanged)
+        return node_value(node);
+    long double error = node_value(node) - type_round(node->type, op_apply_ideal(node, own));
+    return type_round(node->type, op_apply_ideal(node, in) + (isfinite(error) ? error : 0));
+}
+
+static long double signed_result(const Region *region, int side) {
+    long double value = expression_result(&region->side[side])->value;
+    return side == SIDE_B && region->root.negated ? -value : value;
+}
+
+long double region_on_inputs_of_a(const Sides *sides, Region *region, int side, int mode) {
+    const Expression *expression = &region->side[side];
+    for (Term *term = expression->terms; term < expression->terms + expression->count; term++) {
+        term->value = term->is_operation
+                          ? redo(sides, expression, term, side, mode)
+                          : type_round(sides_node(sides, side, term->node)->type, value_in_a(sides, term, side));
+    }
+    return signed_result(region, side);
+}
+
+/* At the terms' current values. */
+static void find_slopes(const Sides *sides, const Expression *expression, int side) {
+    for (int32_t i = 0; i < expression->count; i++)
+        expression->terms[i].slope = i == expression->count - 1;
+    for (int32_t k = expression->count - 1; k >= 0; k--) {
+        const Term *term = &expression->terms[k];
+        if (!term->is_operation)
+            continue;
+        long double in[3];
+        gather(expression, term, in);
+        for (int i = 0; i < 3; i++)
+            if (term->in[i] != NO_TERM)
+                expression->terms[term->in[i]].slope +=
+                    term->slope * op_slope(sides_node(sides, side, term->node), in, i);
+    }
+}
+
+/* Moves a variable input by up to a percent, and by the same amount wherever its value occurs. */
+static long double perturbed(const Sides *sides, const Term *term, int side) {
+    long double value = value_in_a(sides, term, side);
+    if (!term->partner || node_is_constant(sides_node(sides, side, term->node)) ||
+        node_is_constant(sides_node(sides, !side, term->partner)))
+        return value;
+    double size = fabs((double)value);
+    uint64_t bits;
+    memcpy(&bits, &size, sizeof bits);
+    return value * (1 + (long double)(hash_mix(bits) % 1000 + 200) / 120000);
+}
+
+/* Returns how far rounding could move the result. */
+static double evaluate_perturbed(const Sides *sides, const Expression *expression, int side) {
+    for (Term *term = expression->terms; term < expression->terms + expression->count; term++) {
+        long double in[3];
+        gather(expression, term, in);
+        const Node *node = sides_node(sides, side, term->node);
+        term->value = !term->is_operation                          ? perturbed(sides, term, side)
+                      : has_meaning(sides, expression, term, side) ? op_apply_ideal(node, in)
+                                                                   : node_value(node);
+    }
+    find_slopes(sides, expression, side);
+    double noise = 0;
+    for (const Term *term = expression->terms; term < expression->terms + expression->count; term++) {
+        const Node *node = sides_node(sides, side, term->node);
+        if (node->type != TYPE_INT && term->value != 0)
+            noise += fabs(term->slope * (double)term->value) * MAX(type_epsilon(node->type), type_epsilon(TYPE_F64));
+    }
+    return noise;
+}
+
+bool region_is_equivalent(const Sides *sides, Region *region) {
+    if (pair_is_same_real(sides, region->root))
+        return true;
+    if (region->is_partial)
+        return false;
+    double noise = 0;
+    for (int side = 0; side < SIDES; side++)
+        noise += evaluate_perturbed(sides, &region->side[side], side);
+    return isfinite(noise) && fabsl(signed_result(region, SIDE_A) - signed_result(region, SIDE_B)) <= 4 * noise;
+}
+
+/* A NaN, an infinity or a zero's sign comes from an input that differs in kind too, or else is made here. */
+static void share_by_kind(const Sides *sides, const Expression *b, bool is_local) {
+    bool any_in_kind = false;
+    for (Term *term = b->terms; term < b->terms + b->count; term++) {
+        long double x = value_in_a(sides, term, SIDE_B), y = sides_value(sides, SIDE_B, term->node);
+        term->slope = term->partner && values_differ_in_kind(x, y);
+        any_in_kind |= term->slope > 0;
+    }
+    for (Term *term = b->terms; term < b->terms + b->count && !any_in_kind && !is_local; term++)
+        term->slope = term->partner != 0;
+}
+
+static void share_by_size(const Sides *sides, const Expression *b, long double gap, Effect *effect) {
+    for (Term *term = b->terms; term < b->terms + b->count; term++)
+        term->value = sides_value(sides, SIDE_B, term->node);
+    find_slopes(sides, b, SIDE_B);
+    double inherited = 0, farthest = 0;
+    for (Term *term = b->terms; term < b->terms + b->count; term++) {
+        long double x = term->partner ? value_in_a(sides, term, SIDE_B) : 0;
+        if (!term->partner || values_agree(x, term->value)) {
+            term->slope = 0;
+            continue;
+        }
+        double share = (double)(fabsl(term->slope * (x - term->value)) / gap);
+        /* Across a step, or where a slope vanishes at B's values, any input that differs may be the reason. */
+        term->slope = share < 1 && !values_differ_in_kind(x, term->value) ? MAX(share, 1e-30) : 1;
+        inherited += term->slope;
+        farthest = MAX(farthest, relative_distance(x, term->value));
+    }
+    /* A tiny change in an input can tip a rounding, and then answers for all of it. */
+    if (inherited > 0 && inherited + effect->local < 1)
+        for (Term *term = b->terms; term < b->terms + b->count; term++)
+            term->slope *= (1 - effect->local) / inherited;
+    effect->amplification = farthest > 0 ? 1 / farthest : 0;
+}
+
+Effect region_effect(const Sides *sides, Region *region, bool may_differ) {
+    const Expression *b = &region->side[SIDE_B];
+    long double value[SIDES];
+    pair_values(sides, region->root, value);
+    long double crossed = may_differ ? region_on_inputs_of_a(sides, region, SIDE_B, OWN_MODES) : value[SIDE_A];
+    Effect effect = {.local = values_differ_in_kind(value[SIDE_A], crossed)};
+    if (values_differ_in_kind(value[SIDE_A], value[SIDE_B])) {
+        share_by_kind(sides, b, effect.local > 0);
+        return effect;
+    }
+    long double gap = fabsl(value[SIDE_A] - value[SIDE_B]);
+    if (!effect.local)
+        effect.local = MIN(1, (double)(fabsl(crossed - value[SIDE_A]) / gap));
+    share_by_size(sides, b, gap, &effect);
+    effect.amplification *= relative_distance(value[SIDE_A], value[SIDE_B]);
+    return effect;
+}

@@ -1,0 +1,63 @@
+#include "pairing/integers.h"
+#include "pairing/decisions.h"
+
+enum { MOST_STEPS = 1 << 21 };
+
+static int compare_ids(const void *left, const void *right) {
+    NodeId x = *(const NodeId *)left, y = *(const NodeId *)right;
+    return (x > y) - (x < y);
+}
+
+void integer_sources(const Graph *graph, NodeId id, GArray *sources) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) pending = g_array_new(false, false, sizeof(NodeId));
+    g_array_append_val(pending, id);
+    for (guint next = 0; next < MIN(pending->len, MOST_STEPS); next++) {
+        NodeId current = g_array_index(pending, NodeId, next);
+        const Node *node = &graph->nodes[current];
+        bool is_way_out = next == 0 && (node->op == OP_FROM_BITS || node->op == OP_FROM_INT);
+        if (node->op != OP_INTEGER && !is_way_out) {
+            g_array_append_val(sources, current);
+            continue;
+        }
+        for (int i = 0; i < op_arity(node->op); i++)
+            if (node->in[i] && g_hash_table_add(seen, GUINT_TO_POINTER(node->in[i])))
+                g_array_append_val(pending, node->in[i]);
+    }
+    g_array_sort(sources, compare_ids);
+}
+
+/* A conversion's own fingerprint is its result, which is just what may differ. */
+static gpointer key_of(const Graph *graph, NodeId id) {
+    const Node *node = &graph->nodes[id];
+    return GUINT_TO_POINTER(node->op == OP_TO_INT ? graph->nodes[node->in[0]].fingerprint : node->fingerprint);
+}
+
+static void append_if_differs(const Sides *sides, NodeId a, NodeId b, GArray *pairs) {
+    Pair pair = {.node = {a, b}};
+    int compares = (sides_node(sides, SIDE_A, a)->op == OP_COMPARE) + (sides_node(sides, SIDE_B, b)->op == OP_COMPARE);
+    if (compares == 2 ? decision_differs(sides, pair) : compares == 0 && !pair_agrees(sides, pair))
+        g_array_append_val(pairs, pair);
+}
+
+void integers_pair_sources(const Sides *sides, Pair pair, GArray *pairs) {
+    g_autoptr(GArray) in_a = g_array_new(false, false, sizeof(NodeId));
+    g_autoptr(GArray) in_b = g_array_new(false, false, sizeof(NodeId));
+    integer_sources(sides->graph[SIDE_A], pair.node[SIDE_A], in_a);
+    integer_sources(sides->graph[SIDE_B], pair.node[SIDE_B], in_b);
+    g_autoptr(GHashTable) by_key = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < in_b->len; i++) {
+        NodeId b = g_array_index(in_b, NodeId, i);
+        g_hash_table_insert(by_key, key_of(sides->graph[SIDE_B], b), GUINT_TO_POINTER(b));
+    }
+    for (guint i = 0; i < in_a->len; i++) {
+        NodeId a = g_array_index(in_a, NodeId, i),
+               in_order = in_a->len == in_b->len ? g_array_index(in_b, NodeId, i) : 0;
+        gpointer key = key_of(sides->graph[SIDE_A], a);
+        NodeId by_fingerprint = GPOINTER_TO_UINT(g_hash_table_lookup(by_key, key));
+        NodeId b =
+            in_order && (!by_fingerprint || key_of(sides->graph[SIDE_B], in_order) == key) ? in_order : by_fingerprint;
+        if (b)
+            append_if_differs(sides, a, b, pairs);
+    }
+}

@@ -1,0 +1,80 @@
+/* likeness.h: how sure we can be that a node of A and a node of B stand for the same quantity. */
+#pragma once
+#include "graph/arithmetic.h"
+#include "graph/statements.h"
+#include "pairing/fingerprint.h"
+
+/* The two fingerprinted graphs. */
+typedef struct {
+    Graph *graph[SIDES];
+    Statements *statements;
+} Sides;
+
+typedef struct {
+    NodeId node[SIDES];
+    bool negated; /* B's node stands for minus A's */
+} Pair;
+
+typedef enum {
+    LIKE_NOTHING,
+    LIKE_OP,        /* made by the same kind of operation */
+    LIKE_STATEMENT, /* and on the same line */
+    LIKE_NEAR,      /* their values are close */
+    LIKE_EQUAL,     /* their values are equal */
+    LIKE_REAL,      /* they are the same over the reals */
+    LIKE_IDENTICAL, /* both */
+} Likeness;
+
+static inline const Node *sides_node(const Sides *sides, int side, NodeId id) {
+    return &sides->graph[side]->nodes[id];
+}
+
+static inline long double sides_value(const Sides *sides, int side, NodeId id) {
+    return node_value(sides_node(sides, side, id));
+}
+
+static inline StatementId sides_line(const Sides *sides, int side, NodeId id) {
+    return statements_line(sides->statements, side, node_source_place(sides->graph[side], id));
+}
+
+/* Equal, with the sign of a zero or NaN counted, since it is printed. */
+static inline bool values_agree(long double x, long double y) {
+    return (x == y || (isnan(x) && isnan(y))) && !signbit(x) == !signbit(y);
+}
+
+/* True if no distance describes the difference: NaN or infinity against something else, or zeros of two signs. */
+static inline bool values_differ_in_kind(long double x, long double y) {
+    return !values_agree(x, y) && (x == y || !isfinite(x) || !isfinite(y));
+}
+
+/* |x - y| over the larger size; 0 if they agree and 1 if they differ in kind. */
+double relative_distance(long double x, long double y);
+
+static inline bool node_has_value(const Node *node) {
+    return node->op != OP_INTEGER && node->op != OP_COMPARE;
+}
+
+/* True if it depends on no other node. */
+static inline bool node_is_leaf(const Node *node) {
+    return node->op == OP_INPUT || (node->in[0] == 0 && (op_arity(node->op) < 2 || node->in[1] == 0));
+}
+
+/* True for a value that the compiler may have written into the program. */
+static inline bool node_is_constant(const Node *node) {
+    return node->op == OP_INPUT && (node->detail == SOURCE_CONSTANT || node->detail == SOURCE_UNKNOWN);
+}
+
+/* The node, or what it is an unchanged wider copy of. */
+NodeId skip_widening(const Graph *graph, NodeId id);
+
+/* The pair's values, with B's negated if the pair says so. */
+void pair_values(const Sides *sides, Pair pair, long double value[SIDES]);
+bool pair_agrees(const Sides *sides, Pair pair);
+bool pair_is_same_real(const Sides *sides, Pair pair);
+/* The epsilon of the coarser of its types. */
+double pair_epsilon(const Sides *sides, Pair pair);
+/* How far apart, relatively, the inputs of such a pair may be and still count as near. */
+double pair_tolerance(const Sides *sides, Pair pair);
+
+/* Judges `pair`'s nodes up to sign, and sets `pair->negated`. */
+Likeness pair_likeness(const Sides *sides, Pair *pair, double tolerance);

@@ -1,0 +1,150 @@
+#include "pairing/lockstep.h"
+
+/* One way to see a node as an operation on operands. */
+typedef struct {
+    NodeId narrowing, node, product; /* outermost first; `node` is never 0 */
+    int product_input;               /* which input of `node` the product is */
+    int count;
+    NodeId operand[3]; /* if there are three: two factors and an addend */
+} View;
+
+typedef struct {
+    View view[SIDES];
+    int order[3]; /* for each of A's operands, B's */
+    Pair pairs[3];
+    Lockstep verdict;
+    double score;
+} Fit;
+
+static View plain_view(const Graph *graph, NodeId id) {
+    View view = {.node = id};
+    if (graph->nodes[id].op == OP_NARROW) {
+        NodeId input = skip_widening(graph, graph->nodes[id].in[0]);
+        if (!node_is_leaf(&graph->nodes[input]))
+            view = (View){.narrowing = id, .node = input};
+    }
+    const Node *node = &graph->nodes[view.node];
+    while (view.count < op_arity(node->op) && node->in[view.count]) {
+        view.operand[view.count] = skip_widening(graph, node->in[view.count]);
+        view.count++;
+    }
+    return view;
+}
+
+static bool view_as_fused(const Graph *graph, const View *sum, int input, View *fused) {
+    const Node *product = &graph->nodes[sum->operand[input]];
+    if (sum->count != 2 || product->op != OP_MUL)
+        return false;
+    *fused = (View){sum->narrowing,
+                    sum->node,
+                    sum->operand[input],
+                    input,
+                    3,
+                    {skip_widening(graph, product->in[0]), skip_widening(graph, product->in[1]), sum->operand[!input]}};
+    return true;
+}
+
+static void try_order(const Sides *sides, const View view[SIDES], bool swapped, double tolerance, Fit *best) {
+    Fit fit = {{view[SIDE_A], view[SIDE_B]}, {swapped, !swapped, 2}, .verdict = {true, LIKE_IDENTICAL, LIKE_NOTHING}};
+    for (int i = 0; i < view[SIDE_A].count; i++) {
+        Pair *pair = &fit.pairs[i];
+        *pair = (Pair){.node = {view[SIDE_A].operand[i], view[SIDE_B].operand[fit.order[i]]}};
+        Likeness likeness = pair_likeness(sides, pair, tolerance);
+        fit.verdict.worst = MIN(fit.verdict.worst, likeness);
+        fit.verdict.best = MAX(fit.verdict.best, likeness);
+        fit.score += likeness;
+        if (likeness < LIKE_EQUAL) {
+            long double value[SIDES];
+            pair_values(sides, *pair, value);
+            fit.score -= relative_distance(value[SIDE_A], value[SIDE_B]) / 8;
+        }
+    }
+    if (!best->verdict.fits || fit.score > best->score)
+        *best = fit;
+}
+
+static bool is_settled(const Fit *fit) {
+    return fit->verdict.fits && fit->verdict.worst >= LIKE_REAL &&
+           fit->pairs[0].node[SIDE_A] != fit->pairs[1].node[SIDE_A];
+}
+
+static void try_views(const Sides *sides, const View view[SIDES], bool commutes, double tolerance, Fit *best) {
+    if (view[SIDE_A].count != view[SIDE_B].count || view[SIDE_A].count == 0)
+        return;
+    try_order(sides, view, false, tolerance, best);
+    /* Zeros all share a fingerprint, so for them the other order may be the better. */
+    bool has_zero = !sides_node(sides, SIDE_A, view[SIDE_A].operand[0])->fingerprint;
+    if (commutes && view[SIDE_A].count > 1 && (!is_settled(best) || has_zero))
+        try_order(sides, view, true, tolerance, best);
+}
+
+static bool is_same_operation(const Sides *sides, const Fit *fit, Pair root) {
+    const View *a = &fit->view[SIDE_A], *b = &fit->view[SIDE_B];
+    const Node *x = sides_node(sides, SIDE_A, a->node), *y = sides_node(sides, SIDE_B, b->node);
+    if (x->op != y->op || x->type != y->type || x->mode != y->mode || root.negated || a->narrowing || b->narrowing)
+        return false;
+    if ((x->op == OP_SUB && fit->order[0]) || (x->op == OP_SCALE && x->detail != y->detail))
+        return false;
+    for (int i = 0; i < a->count; i++)
+        if (fit->pairs[i].negated)
+            return false;
+    return x->op != OP_CALL && x->op != OP_TO_INT;
+}
+
+static Fit best_fit(const Sides *sides, Pair root, double tolerance) {
+    View view[SIDES];
+    const Node *node[SIDES];
+    for (int side = 0; side < SIDES; side++) {
+        view[side] = plain_view(sides->graph[side], root.node[side]);
+        node[side] = sides_node(sides, side, view[side].node);
+    }
+    Op a = node[SIDE_A]->op, b = node[SIDE_B]->op;
+    Fit best = {0};
+    if ((op_is_sum(a) && op_is_fused(b)) || (op_is_fused(a) && op_is_sum(b))) {
+        int unfused = op_is_sum(a) ? SIDE_A : SIDE_B;
+        View sum = view[unfused];
+        for (int input = 0; input < 2 && !is_settled(&best); input++)
+            if (view_as_fused(sides->graph[unfused], &sum, input, &view[unfused]))
+                try_views(sides, view, true, tolerance, &best);
+    } else if ((op_is_sum(a) && op_is_sum(b)) || (op_is_fused(a) && op_is_fused(b)) || (a == OP_MUL && b == OP_MUL)) {
+        try_views(sides, view, true, tolerance, &best);
+    } else if (a == b && (op_has_meaning(a) || a == OP_OPAQUE) &&
+               (a != OP_CALL || node[SIDE_A]->detail == node[SIDE_B]->detail)) {
+        try_views(sides, view, false, tolerance, &best);
+    }
+    best.verdict.is_same_operation = best.verdict.fits && is_same_operation(sides, &best, root);
+    return best;
+}
+
+static void build_expression(const Fit *fit, int side, Expression *expression) {
+    const View *view = &fit->view[side];
+    int32_t in[3] = {NO_TERM, NO_TERM, NO_TERM};
+    for (int i = 0; i < view->count; i++) {
+        const Pair *pair = &fit->pairs[i];
+        in[side == SIDE_A ? i : fit->order[i]] =
+            expression_add_input(expression, pair->node[side], pair->node[!side], pair->negated);
+    }
+    if (view->product) {
+        int32_t product = expression_add_operation(expression, view->product, (int32_t[]){in[0], in[1], NO_TERM});
+        in[!view->product_input] = in[2];
+        in[view->product_input] = product;
+        in[2] = NO_TERM;
+    }
+    int32_t result = expression_add_operation(expression, view->node, in);
+    if (view->narrowing)
+        expression_add_operation(expression, view->narrowing, (int32_t[]){result, NO_TERM, NO_TERM});
+}
+
+Lockstep lockstep_judge(const Sides *sides, Pair root, double tolerance) {
+    return best_fit(sides, root, tolerance).verdict;
+}
+
+Lockstep lockstep(const Sides *sides, Pair root, double tolerance, Region *region) {
+    Fit fit = best_fit(sides, root, tolerance);
+    if (fit.verdict.fits) {
+        region_start(region, root);
+        for (int side = 0; side < SIDES; side++)
+            build_expression(&fit, side, &region->side[side]);
+    }
+    return fit.verdict;
+}

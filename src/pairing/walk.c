@@ -1,0 +1,250 @@
+#include "pairing/walk.h"
+#include "pairing/decisions.h"
+#include "pairing/effect.h"
+#include "pairing/integers.h"
+#include "pairing/lockstep.h"
+#include "pairing/search.h"
+
+enum { QUICK_SEARCH = 32, FOLDED_SEARCH = 4096, LONG_SEARCH = 1 << 16, MOST_WASTED = 1 << 22, NEGATED_BIT = 31 };
+#define NEGLIGIBLE_WEIGHT 1e-12
+
+/* What waits at a node of A. A node keeps its first partner: others are nearly always copies of it. */
+typedef struct {
+    uint32_t partner; /* with NEGATED_BIT */
+    float weight;
+} Waiting;
+
+struct Walk {
+    const Sides *sides;
+    Visitor visitor;
+    FILE *dump;
+    Waiting *waiting; /* by node of A */
+    NodeId latest;    /* nothing waits above it */
+    Search *search;
+    Region region, leaves;
+    int64_t wasted; /* nodes looked at by searches that led nowhere */
+};
+
+Walk *walk_new(const Sides *sides, Visitor visitor, FILE *dump) {
+    Walk *walk = g_new(Walk, 1);
+    *walk = (Walk){.sides = sides,
+                   .visitor = visitor,
+                   .dump = dump,
+                   .waiting = g_new0(Waiting, sides->graph[SIDE_A]->count),
+                   .search = search_new(sides)};
+    return walk;
+}
+
+void walk_free(Walk *walk) {
+    g_free(walk->waiting);
+    search_free(walk->search);
+    region_clear(&walk->region);
+    region_clear(&walk->leaves);
+    g_free(walk);
+}
+
+static void dump_step(const Walk *walk, const char *step, const Region *region, double weight) {
+    if (!walk->dump)
+        return;
+    fprintf(walk->dump, "%s, weight %.3g:\n", step, weight);
+    region_dump(walk->sides, region, walk->dump);
+}
+
+static void stop(Walk *walk, Region *region, Pair users, double weight) {
+    dump_step(walk, "not the same function", region, weight);
+    walk->visitor.stopped(walk->visitor.self, region, users, weight);
+}
+
+static void stop_at_nodes(Walk *walk, Pair pair, Pair users, double weight) {
+    region_start(&walk->leaves, pair);
+    for (int side = 0; side < SIDES; side++)
+        expression_add_input(&walk->leaves.side[side], pair.node[side], 0, false);
+    stop(walk, &walk->leaves, users, weight);
+}
+
+static Pair without_signs_and_widening(const Sides *sides, Pair pair) {
+    for (int side = 0; side < SIDES; side++) {
+        const Graph *graph = sides->graph[side];
+        for (pair.node[side] = skip_widening(graph, pair.node[side]); graph->nodes[pair.node[side]].op == OP_NEG;) {
+            pair.node[side] = skip_widening(graph, graph->nodes[pair.node[side]].in[0]);
+            pair.negated = !pair.negated;
+        }
+    }
+    return pair;
+}
+
+static void push(Walk *walk, Pair pair, Pair users, double weight) {
+    if (weight < NEGLIGIBLE_WEIGHT || pair_agrees(walk->sides, pair))
+        return;
+    pair = without_signs_and_widening(walk->sides, pair);
+    if (node_is_leaf(sides_node(walk->sides, SIDE_A, pair.node[SIDE_A])) &&
+        node_is_leaf(sides_node(walk->sides, SIDE_B, pair.node[SIDE_B]))) {
+        stop_at_nodes(walk, pair, users, weight);
+        return;
+    }
+    Waiting *waiting = &walk->waiting[pair.node[SIDE_A]];
+    if (!waiting->partner)
+        waiting->partner = pair.node[SIDE_B] | (uint32_t)pair.negated << NEGATED_BIT;
+    waiting->weight = (float)MIN(1, waiting->weight + weight);
+    walk->latest = MAX(walk->latest, pair.node[SIDE_A]);
+}
+
+void walk_add(Walk *walk, Pair pair) {
+    push(walk, pair, (Pair){0}, 1);
+}
+
+/* Judges a region whose sides are the same function, and passes its weight on to its inputs. */
+static void pass_through(Walk *walk, bool may_differ, double weight) {
+    Region *region = &walk->region;
+    Effect effect = region_effect(walk->sides, region, may_differ);
+    if (effect.amplification > 16)
+        walk->visitor.amplified(walk->visitor.self, region->root, effect.amplification, weight);
+    const Expression *b = &region->side[SIDE_B];
+    for (const Term *term = b->terms; term < b->terms + b->count; term++)
+        if (term->partner)
+            push(walk, term_pair(term, SIDE_B), region->root, weight * term->slope);
+    dump_step(walk, effect.local > 0 ? "rounds differently" : "passes the difference on", region, weight);
+    if (effect.local > 0)
+        walk->visitor.parted(walk->visitor.self, region, weight * effect.local);
+}
+
+static void step_through_decision(Walk *walk, Pair pair, double weight) {
+    Pair operands[2];
+    decision_operands(walk->sides, pair, operands);
+    if (pair_agrees(walk->sides, operands[0]) && pair_agrees(walk->sides, operands[1])) {
+        stop_at_nodes(walk, pair, (Pair){0}, weight);
+        return;
+    }
+    walk->visitor.decided(walk->visitor.self, pair, weight);
+    long double gap[2];
+    for (int i = 0; i < 2; i++) {
+        long double value[SIDES];
+        pair_values(walk->sides, operands[i], value);
+        gap[i] = fabsl(value[SIDE_A] - value[SIDE_B]);
+    }
+    for (int i = 0; i < 2; i++)
+        push(walk, operands[i], pair, gap[i] < gap[!i] ? weight * (double)(gap[i] / gap[!i]) : weight);
+}
+
+static bool comes_from_integers(const Node *node) {
+    return !node_is_leaf(node) && (node->op == OP_INTEGER || node->op == OP_FROM_BITS || node->op == OP_FROM_INT);
+}
+
+static void step_through_integers(Walk *walk, Pair pair, double weight) {
+    g_autoptr(GArray) sources = g_array_new(false, false, sizeof(Pair));
+    integers_pair_sources(walk->sides, pair, sources);
+    for (guint i = 0; i < sources->len; i++)
+        push(walk, g_array_index(sources, Pair, i), pair, weight);
+    if (!sources->len)
+        stop_at_nodes(walk, pair, (Pair){0}, weight);
+}
+
+static bool search(Walk *walk, Pair pair, double tolerance, int32_t limit) {
+    if (walk->wasted > MOST_WASTED)
+        limit = QUICK_SEARCH;
+    bool is_whole = search_region(walk->search, pair, tolerance, limit, &walk->region);
+    if (!is_whole && limit > QUICK_SEARCH)
+        walk->wasted += search_cost(walk->search);
+    return is_whole;
+}
+
+static bool mixes_precisions(const Sides *sides, const Region *region) {
+    const Expression *b = &region->side[SIDE_B];
+    for (const Term *term = b->terms; term < b->terms + b->count; term++) {
+        if (!term->partner)
+            continue;
+        const Node *node = sides_node(sides, SIDE_B, term->node), *partner = sides_node(sides, SIDE_A, term->partner);
+        if (node->type != partner->type && !node_is_leaf(node) && !node_is_leaf(partner))
+            return true;
+    }
+    return false;
+}
+
+static bool is_one_sided(const Region *region) {
+    return expression_result(&region->side[SIDE_A])->partner || expression_result(&region->side[SIDE_B])->partner;
+}
+
+/* Passes through a region that lockstep made. Values far apart can leave it unsure of its inputs' signs. */
+static void follow_lockstep(Walk *walk, Lockstep fit, double weight) {
+    const Sides *sides = walk->sides;
+    Region *region = &walk->region;
+    if (sides_node(sides, SIDE_A, region->root.node[SIDE_A])->op == OP_TO_INT)
+        walk->visitor.decided(walk->visitor.self, region->root, weight);
+    bool inputs_agree = region_inputs_agree(sides, region);
+    if (fit.is_same_operation && !inputs_agree) {
+        pass_through(walk, false, weight);
+        return;
+    }
+    bool is_equivalent = region_is_equivalent(sides, region);
+    if (!is_equivalent && inputs_agree)
+        stop(walk, region, (Pair){0}, weight);
+    else
+        pass_through(walk, is_equivalent, weight);
+}
+
+/* Tries the surest ways to line up two values first, and guesses from lines and operations last. */
+static void step_through_values(Walk *walk, Pair pair, double weight) {
+    const Sides *sides = walk->sides;
+    Region *region = &walk->region;
+    double tolerance = pair_tolerance(sides, pair);
+    bool is_same_real = pair_is_same_real(sides, pair);
+    Lockstep fit = lockstep(sides, pair, tolerance, region);
+    if (fit.fits && fit.worst >= (is_same_real ? LIKE_REAL : LIKE_NEAR)) {
+        if (!fit.is_same_operation && mixes_precisions(sides, region)) {
+            if (search(walk, pair, tolerance, QUICK_SEARCH) && region_is_equivalent(sides, region)) {
+                pass_through(walk, true, weight);
+                return;
+            }
+            lockstep(sides, pair, tolerance, region);
+        }
+        follow_lockstep(walk, fit, weight);
+        return;
+    }
+
+    bool has_leaf = node_is_leaf(sides_node(sides, SIDE_A, pair.node[SIDE_A])) ||
+                    node_is_leaf(sides_node(sides, SIDE_B, pair.node[SIDE_B]));
+    Pair probe = pair;
+    bool is_near = pair_likeness(sides, &probe, 1e-3) >= LIKE_NEAR;
+    bool looks_alike = fit.fits && !is_same_real && (fit.best >= LIKE_NEAR || (!is_near && fit.worst >= LIKE_OP));
+    bool is_whole = search(walk, pair, tolerance, has_leaf ? FOLDED_SEARCH : looks_alike ? QUICK_SEARCH : LONG_SEARCH);
+    if (region_is_equivalent(sides, region)) {
+        pass_through(walk, true, weight);
+        return;
+    }
+    if (is_whole)
+        walk->wasted += search_cost(walk->search) > 4 * QUICK_SEARCH ? search_cost(walk->search) : 0;
+    if (fit.fits && !(is_whole && is_one_sided(region)) && (looks_alike || (!is_whole && fit.best >= LIKE_STATEMENT))) {
+        follow_lockstep(walk, lockstep(sides, pair, tolerance, region), weight);
+        return;
+    }
+    stop(walk, region, (Pair){0}, weight);
+    const Expression *b = &region->side[SIDE_B];
+    for (const Term *term = b->terms; term < b->terms + b->count && is_near; term++)
+        if (term->partner)
+            push(walk, term_pair(term, SIDE_B), pair, weight);
+}
+
+static void step(Walk *walk, Pair pair, double weight) {
+    const Node *a = sides_node(walk->sides, SIDE_A, pair.node[SIDE_A]);
+    const Node *b = sides_node(walk->sides, SIDE_B, pair.node[SIDE_B]);
+    if (a->op == OP_COMPARE && b->op == OP_COMPARE)
+        step_through_decision(walk, pair, weight);
+    else if ((comes_from_integers(a) && comes_from_integers(b)) || !node_has_value(a) || !node_has_value(b))
+        step_through_integers(walk, pair, weight);
+    else
+        step_through_values(walk, pair, weight);
+}
+
+/* Latest first, so that a pair has its whole weight before it is passed on. */
+void walk_run(Walk *walk) {
+    while (walk->latest) {
+        Waiting waiting = walk->waiting[walk->latest];
+        if (!waiting.partner) {
+            walk->latest--;
+            continue;
+        }
+        walk->waiting[walk->latest] = (Waiting){0};
+        Pair pair = {{walk->latest, waiting.partner & ~(UINT32_C(1) << NEGATED_BIT)}, waiting.partner >> NEGATED_BIT};
+        step(walk, pair, waiting.weight);
+    }
+}
