@@ -1,0 +1,176 @@
+#include "explain/describe.h"
+#include "explain/closer.h"
+#include "explain/expression.h"
+#include "pairing/effect.h"
+#include <string.h>
+
+/* Outputs further apart than this many roundings call for an explanation of their own. */
+enum { ORDINARY_ULPS = 1000 };
+
+static guint add_frames(const Sides *sides, int side, PlaceId place, ChainLength length, Report *report, GArray *to) {
+    g_autoptr(GArray) frames = g_array_new(false, false, sizeof(Frame));
+    guint users = statements_chain(sides->statements, side, place, length, frames);
+    for (guint i = 0; i < frames->len; i++)
+        report_add_frame(report, to, &g_array_index(frames, Frame, i));
+    return users;
+}
+
+/* Returns "file:line" or the like, for use in a sentence. */
+static const char *add_note(const Sides *sides, int side, PlaceId place, const char *role, const char *text,
+                            Report *report, Finding *finding) {
+    Note *note = finding_add_note(finding, role, text);
+    guint users = add_frames(sides, side, place, CHAIN_TO_USER, report, note->frames);
+    if (!note->frames->len)
+        return "an unknown place";
+    const Frame *frame = &g_array_index(note->frames, Frame, users);
+    return frame->file && frame->line ? report_string(report, "%s:%d", frame->file, frame->line)
+           : frame->function          ? frame->function
+                                      : frame->module;
+}
+
+static void note_mode_changes(const Sides *sides, const Culprit *culprit, unsigned bits, Report *report,
+                              Finding *finding) {
+    static const char *const directions[] = {"to nearest", "downwards", "upwards", "towards zero"};
+    for (int side = 0; side < SIDES; side++) {
+        const GArray *changes = sides->graph[side]->mode_changes;
+        const ModeChange *setter = NULL;
+        for (guint i = 0;
+             i < changes->len && g_array_index(changes, ModeChange, i).time <= culprit->example.root.node[side]; i++)
+            if (((setter ? setter->mode : 0) ^ g_array_index(changes, ModeChange, i).mode) & bits)
+                setter = &g_array_index(changes, ModeChange, i);
+        if (!setter || !(setter->mode & bits))
+            continue;
+        const char *text =
+            bits == MODE_ROUNDING
+                ? report_string(report, "%c starts to round %s", "AB"[side], directions[setter->mode & bits])
+                : report_string(report, "%c starts to flush subnormal numbers", "AB"[side]);
+        add_note(sides, side, setter->place, "mode-set", text, report, finding);
+    }
+}
+
+static const char *shown_value(const Node *node, long double value, Report *report) {
+    static const char *const relations[RELATIONS] = {"less", "equal", "greater", "unordered"};
+    if (!node_has_value(node))
+        return node->op == OP_COMPARE ? relations[node->bits] : NULL;
+    g_autofree char *text = format_value(value, node->type);
+    return report_string(report, "%s", text);
+}
+
+static void describe_example(const Sides *sides, Culprit *culprit, Report *report, Finding *finding) {
+    Region *region = &culprit->example;
+    long double value[SIDES];
+    pair_values(sides, region->root, value);
+    if (!culprit->example_is_birth)
+        value[SIDE_B] = region_on_inputs_of_a(sides, region, SIDE_B, OWN_MODES);
+    g_auto(RegionText) text = region_text(sides, region);
+    for (int side = 0; side < SIDES; side++) {
+        if (!text.expression[side])
+            continue;
+        finding->side[side].expression = report_string(report, "%s", text.expression[side]);
+        finding->side[side].value = shown_value(sides_node(sides, side, region->root.node[side]), value[side], report);
+    }
+    if (text.inputs)
+        finding->inputs =
+            report_string(report, "%s%s", text.inputs, culprit->example_is_birth ? "" : " (A's values, given to both)");
+    closer_of_example(sides, culprit, value, report, finding);
+}
+
+static void describe_culprit(const Sides *sides, Culprit *culprit, Report *report) {
+    const Diagnosis *diagnosis = &culprit->diagnosis;
+    Finding *finding = report_add_finding(report);
+    g_autofree char *summary = mechanism_summary(diagnosis->mechanism, diagnosis->actor);
+    finding->cause = mechanism_cause(diagnosis->mechanism);
+    finding->proof = diagnosis->proof;
+    finding->summary = report_string(report, "%s", summary);
+    finding->occurrences = culprit->occurrences;
+    finding->shown_side = diagnosis->shown_side;
+    for (int side = 0; side < SIDES; side++) {
+        GArray *frames = finding->side[side].frames;
+        guint users = add_frames(sides, side, diagnosis->place[side],
+                                 diagnosis->is_about_caller ? CHAIN_WHOLE : CHAIN_TO_USER, report, frames);
+        if (side == finding->shown_side)
+            finding->shown_frame = users + (diagnosis->is_about_caller && users + 1 < frames->len);
+    }
+    describe_example(sides, culprit, report, finding);
+    if (finding->cause == CAUSE_SUBNORMAL_FLUSH)
+        note_mode_changes(sides, culprit, MODE_FLUSH_INPUTS | MODE_FLUSH_RESULTS, report, finding);
+    if (finding->cause == CAUSE_ROUNDING_MODE)
+        note_mode_changes(sides, culprit, MODE_ROUNDING, report, finding);
+}
+
+/* The largest relative difference among the outputs, and whether any differs in kind. */
+static double widest_gap(const Inquiry *inquiry, bool *differs_in_kind) {
+    double widest = 0;
+    for (guint i = 0; i < inquiry->symptoms->len; i++) {
+        const Symptom *symptom = &g_array_index(inquiry->symptoms, Symptom, i);
+        if (!symptom->is_followed ||
+            sides_node(&inquiry->sides, SIDE_A, symptom->printed[SIDE_A].node)->type == TYPE_INT)
+            continue;
+        long double value[SIDES];
+        pair_values(&inquiry->sides, symptom_pair(symptom), value);
+        widest = MAX(widest, relative_distance(value[SIDE_A], value[SIDE_B]));
+        *differs_in_kind |= values_differ_in_kind(value[SIDE_A], value[SIDE_B]);
+    }
+    return widest;
+}
+
+static const char *meaning_of_rounding(const Inquiry *inquiry, const Culprit *leader, const char *decided_at,
+                                       Report *report) {
+    const Sides *sides = &inquiry->sides;
+    bool differs_in_kind = false;
+    double ulps = widest_gap(inquiry, &differs_in_kind) / pair_epsilon(sides, leader->example.root);
+    if (decided_at)
+        return report_string(
+            report, "This is rounding, but the program turns it into a decision at %s, where the last bit counts.",
+            decided_at);
+    if (differs_in_kind)
+        return "An intermediate result leaves the range of its type or function in one build only, so the code is "
+               "fragile here.";
+    report->is_rounding = true;
+    if (ulps <= ORDINARY_ULPS)
+        return "This is rounding, not a bug in the program or the compiler.";
+    long double value[SIDES];
+    pair_values(sides, leader->example.root, value);
+    bool cancels_itself =
+        relative_distance(value[SIDE_A], value[SIDE_B]) > ORDINARY_ULPS * pair_epsilon(sides, leader->example.root);
+    if (inquiry->amplification < ORDINARY_ULPS / 10)
+        return cancels_itself ? "This is rounding, amplified because the expression itself is ill-conditioned."
+                              : "This is rounding, which adds up or grows over many steps.";
+    const char *text =
+        report_string(report, "an ill-conditioned step amplifies the difference %.2g times", inquiry->amplification);
+    const char *where = add_note(sides, SIDE_A, sides_node(sides, SIDE_A, inquiry->amplifier.node[SIDE_A])->place,
+                                 "amplifier", text, report, &g_array_index(report->findings, Finding, 0));
+    return report_string(report, "This is rounding, amplified by an ill-conditioned step at %s.", where);
+}
+
+static const char *meaning_of(const Inquiry *inquiry, const Culprit *leader, Report *report) {
+    const Sides *sides = &inquiry->sides;
+    const char *decided_at = NULL;
+    if (leader->decision.node[SIDE_A]) {
+        const Node *decision = sides_node(sides, SIDE_A, leader->decision.node[SIDE_A]);
+        decided_at =
+            add_note(sides, SIDE_A, decision->place, "decision",
+                     decision->op == OP_COMPARE ? "this tips a comparison" : "this tips a conversion to integer",
+                     report, &g_array_index(report->findings, Finding, 0));
+    }
+    switch (mechanism_meaning(leader->diagnosis.mechanism)) {
+    case MEANS_ROUNDING:
+        return meaning_of_rounding(inquiry, leader, decided_at, report);
+    case MEANS_BROKEN_ASSUMPTION:
+        return "This is more than rounding: a flag or mode of one build breaks an assumption that the code makes.";
+    case MEANS_OTHER_PROGRAM:
+        return "The builds give the source different meanings, and the language allows both.";
+    case MEANS_BUG:
+        return mechanism_cause(leader->diagnosis.mechanism) == CAUSE_NONDETERMINISM
+                   ? "The program does not repeat its own results, so comparing the builds bit for bit means nothing."
+                   : "This is a bug in the program: the language does not say what this code computes.";
+    default:
+        return "The runs part here, but the trace does not show why.";
+    }
+}
+
+void describe_culprits(const Inquiry *inquiry, const GPtrArray *culprits, Report *report) {
+    for (guint i = 0; i < culprits->len; i++)
+        describe_culprit(&inquiry->sides, culprits->pdata[i], report);
+    report->meaning = meaning_of(inquiry, culprits->pdata[0], report);
+}

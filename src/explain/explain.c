@@ -1,0 +1,186 @@
+#include "explain/explain.h"
+#include "explain/closer.h"
+#include "explain/control.h"
+#include "explain/describe.h"
+#include "explain/hazards.h"
+#include "explain/signatures.h"
+#include "pairing/earliest.h"
+
+enum { MOST_SYMPTOMS = 100000, MOST_TRADES_TRIED = 8, MOST_UNKNOWNS = 3 };
+/* Stops that answer for less than this share of one output are left alone. */
+#define OPEN_ENOUGH 0.25
+
+/* A constant can reach a formatter as an immediate, which no node stands for. */
+static NodeId add_literal(Graph *graph, const Token *token, PlaceId place, Type type) {
+    Node literal = {.op = OP_INPUT, .type = type, .place = place, .detail = SOURCE_UNKNOWN};
+    node_set_value(&literal, token->value);
+    return graph_add(graph, literal);
+}
+
+static Symptom find_symptom(const Evidence *evidence, const Difference *difference) {
+    Symptom symptom = {.difference = difference};
+    for (int side = 0; side < SIDES; side++)
+        symptom.printed[side] = recording_find_printed(evidence->recording[side], &difference->token[side]);
+    for (int side = 0; side < SIDES; side++) {
+        Printed *own = &symptom.printed[side];
+        const Node *other = &evidence->recording[!side]->graph->nodes[symptom.printed[!side].node];
+        if (!own->node && difference->token[side].kind >= TOKEN_INTEGER && other->type != TYPE_INT)
+            own->node =
+                add_literal(evidence->recording[side]->graph, &difference->token[side], own->place, other->type);
+    }
+    return symptom;
+}
+
+static GArray *find_symptoms(const Evidence *evidence) {
+    GArray *symptoms = g_array_new(false, false, sizeof(Symptom));
+    guint stride = evidence->differences->len / MOST_SYMPTOMS + 1;
+    for (guint i = 0; i < evidence->differences->len; i += stride) {
+        Symptom symptom = find_symptom(evidence, &g_array_index(evidence->differences, Difference, i));
+        g_array_append_val(symptoms, symptom);
+    }
+    if (evidence->ended_differently) {
+        Symptom ending = {0};
+        for (int side = 0; side < SIDES; side++)
+            ending.printed[side] =
+                (Printed){.place = evidence->recording[side]->end, .time = evidence->recording[side]->graph->count};
+        g_array_append_val(symptoms, ending);
+    }
+    return symptoms;
+}
+
+/* Returns the number of symptoms that have no values to walk from. */
+static guint walk_from_symptoms(Inquiry *inquiry) {
+    g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(Pair));
+    Proof proof = PROOF_SUSPECT;
+    for (guint i = 0; i < inquiry->symptoms->len; i++) {
+        Symptom *symptom = &g_array_index(inquiry->symptoms, Symptom, i);
+        Pair pair = symptom_pair(symptom);
+        for (int side = 0; side < SIDES; side++)
+            slice_add(inquiry->slice[side], pair.node[side]);
+        symptom->is_followed = pair.node[SIDE_A] && pair.node[SIDE_B] && !pair_agrees(&inquiry->sides, pair);
+        if (!symptom->is_followed)
+            continue;
+        g_array_append_val(pairs, pair);
+        if (symptom->printed[SIDE_A].followed || symptom->printed[SIDE_B].followed)
+            proof = PROOF_DATAFLOW;
+    }
+    inquiry_walk(inquiry, (Pair *)pairs->data, pairs->len, pairs->len ? proof : PROOF_DATAFLOW);
+    return inquiry->symptoms->len - pairs->len;
+}
+
+static bool blame_stop(Inquiry *inquiry, const Stop *stop, Diagnosis diagnosis) {
+    diagnosis.proof = MIN(diagnosis.proof, inquiry->proof);
+    if (diagnosis.mechanism)
+        tally_add(inquiry->tally, &diagnosis, &stop->region, stop->weight);
+    return diagnosis.mechanism;
+}
+
+static bool blame_trades(Inquiry *inquiry) {
+    bool found = false;
+    for (guint i = 0; i < MIN(inquiry->stops->len, MOST_TRADES_TRIED); i++) {
+        const Stop *stop = &g_array_index(inquiry->stops, Stop, i);
+        found |= blame_stop(inquiry, stop, signature_of_trade(&inquiry->sides, &stop->region));
+    }
+    return found;
+}
+
+static bool blame_on_reflection(Inquiry *inquiry) {
+    for (guint i = 0; i < inquiry->stops->len; i++) {
+        Stop *stop = &g_array_index(inquiry->stops, Stop, i);
+        if (stop->weight >= OPEN_ENOUGH / 100 &&
+            blame_stop(inquiry, stop, signature_on_reflection(&inquiry->sides, &stop->region, stop->users)))
+            return true;
+    }
+    return false;
+}
+
+static bool walk_from_earliest(Inquiry *inquiry) {
+    if (tally_total(inquiry->tally) > inquiry->open_weight)
+        return true;
+    inquiry_close_slices(inquiry);
+    g_autoptr(GArray) pairs = earliest_near_pairs(&inquiry->sides, inquiry->slice);
+    double before = tally_total(inquiry->tally);
+    inquiry_walk(inquiry, (Pair *)pairs->data, pairs->len, inquiry->proof);
+    return tally_total(inquiry->tally) > before;
+}
+
+static bool blame_unknowns(Inquiry *inquiry) {
+    for (guint i = 0; i < MIN(inquiry->stops->len, MOST_UNKNOWNS); i++) {
+        const Stop *stop = &g_array_index(inquiry->stops, Stop, i);
+        blame_stop(inquiry, stop, signature_unknown(&inquiry->sides, &stop->region, stop->users));
+    }
+    if (tally_total(inquiry->tally) > 0 || !inquiry->symptoms->len)
+        return true;
+    const Symptom *first = &g_array_index(inquiry->symptoms, Symptom, 0);
+    Diagnosis diagnosis = {.mechanism = MECHANISM_OTHER_OUTPUT,
+                           .place = {first->printed[SIDE_A].place, first->printed[SIDE_B].place},
+                           .shown_side = !first->printed[SIDE_A].place};
+    if (diagnosis.place[diagnosis.shown_side])
+        tally_add_nodes(inquiry->tally, &diagnosis, symptom_pair(first), 1);
+    return true;
+}
+
+typedef bool Lead(Inquiry *inquiry);
+
+/* A lead that walks replaces the stops, which the leads after it still need. */
+static bool follow_aside(Inquiry *inquiry, Lead *lead) {
+    Inquiry kept = *inquiry;
+    inquiry->stops = stops_new();
+    bool found = lead(inquiry) || (inquiry->stops->len && blame_trades(inquiry));
+    g_array_unref(inquiry->stops);
+    inquiry->stops = kept.stops;
+    inquiry->proof = kept.proof;
+    inquiry->open_weight = kept.open_weight;
+    return found;
+}
+
+/* From the leads that prove most to those that guess most, until one gives an answer. */
+static void follow_leads(Inquiry *inquiry) {
+    static const struct {
+        Lead *lead;
+        bool walks;
+    } leads[] = {
+        {hazards_in_slices, false},    {hazards_wrapped_conversion, false},
+        {hazards_dropped_test, false}, {control_by_fingerprint, true},
+        {hazards_anywhere, false},     {blame_trades, false},
+        {control_by_line, true},       {blame_on_reflection, false},
+        {walk_from_earliest, true},    {hazards_unordered, false},
+        {blame_unknowns, false},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(leads); i++)
+        if (leads[i].walks ? follow_aside(inquiry, leads[i].lead) : leads[i].lead(inquiry))
+            return;
+}
+
+/* Both runs are of one program, so whatever sets them apart is nondeterminism. */
+static void blame_nondeterminism(GPtrArray *culprits) {
+    for (guint i = 0; i < culprits->len; i++) {
+        Diagnosis *diagnosis = &((Culprit *)culprits->pdata[i])->diagnosis;
+        bool is_order = mechanism_cause(diagnosis->mechanism) == CAUSE_REASSOCIATION;
+        diagnosis->mechanism = is_order ? MECHANISM_UNSTABLE_ORDER : MECHANISM_UNSTABLE_VALUE;
+    }
+}
+
+void explain(const Evidence *evidence, Report *report) {
+    Graph *graph[SIDES] = {evidence->recording[SIDE_A]->graph, evidence->recording[SIDE_B]->graph};
+    g_autoptr(GArray) symptoms = find_symptoms(evidence);
+    fingerprint_graphs(graph);
+    g_auto(Inquiry) inquiry = {0};
+    inquiry_init(&inquiry, graph, evidence->dump);
+    inquiry.symptoms = symptoms;
+
+    guint unfollowed = walk_from_symptoms(&inquiry);
+    if (unfollowed || inquiry.open_weight >= OPEN_ENOUGH || tally_total(inquiry.tally) == 0)
+        follow_leads(&inquiry);
+    g_clear_pointer(&inquiry.walk, walk_free);
+
+    g_autoptr(GPtrArray) culprits = tally_ranking(inquiry.tally);
+    if (!culprits->len) {
+        report->reason = "the differing output could not be followed back to any code";
+        return;
+    }
+    if (evidence->same_side)
+        blame_nondeterminism(culprits);
+    describe_culprits(&inquiry, culprits, report);
+    closer_of_outputs(&inquiry, culprits, report);
+}

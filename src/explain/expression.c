@@ -1,0 +1,238 @@
+#include "explain/expression.h"
+#include "explain/census.h"
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_TERMS_WRITTEN = 28, MOST_DEPTH_OF_LARGE = 3, MOST_INPUTS_LISTED = 8, LONGEST_TEXT = 240 };
+typedef enum { BINDS_COMPARISON, BINDS_SUM, BINDS_PRODUCT, BINDS_TIGHTLY } Binding;
+
+typedef struct {
+    long double size; /* by which it is recognised on both sides */
+    long double value;
+    Type type;
+    char *name;
+    bool is_used;
+} Variable;
+
+typedef struct {
+    const Sides *sides;
+    const Region *region;
+    GArray *variables;
+    int unnamed;
+    int side;
+    GString *out;
+} Writer;
+
+char *format_value(long double value, Type type) {
+    if (value == truncl(value) && fabsl(value) < 1e15L)
+        return g_strdup_printf("%.0Lf", value);
+    char text[48];
+    for (int digits = 1; digits <= 21; digits++) {
+        g_snprintf(text, sizeof text, "%.*Lg", digits, value);
+        if (type_round(type, strtold(text, NULL)) == value)
+            break;
+    }
+    return g_strdup(text);
+}
+
+static const Node *node_in_a(const Writer *writer, const Term *term, int side) {
+    return side == SIDE_B && term->partner ? sides_node(writer->sides, SIDE_A, term->partner)
+                                           : sides_node(writer->sides, side, term->node);
+}
+
+static Variable *variable_of(Writer *writer, const Term *term, int side) {
+    const Node *node = node_in_a(writer, term, side);
+    long double value = node_value(node);
+    for (guint i = 0; i < writer->variables->len; i++)
+        if (values_agree(g_array_index(writer->variables, Variable, i).size, fabsl(value)))
+            return &g_array_index(writer->variables, Variable, i);
+    Variable variable = {.size = fabsl(value), .value = value, .type = node->type};
+    g_array_append_val(writer->variables, variable);
+    return &g_array_index(writer->variables, Variable, writer->variables->len - 1);
+}
+
+static char *name_of_operand(const Graph *graph, const Node *user, int input) {
+    const Node *held = &graph->nodes[user->in[input]];
+    const Place *place = graph_place(graph, user->place);
+    char *name = place->module && place->described && user->op != OP_CALL
+                     ? module_name_operand(place->module, place->address, &place->operands[input])
+                     : NULL;
+    if (!name && held->op == OP_WIDEN)
+        return name_of_operand(graph, held, 0);
+    uint64_t address;
+    const Module *module = held->op == OP_INPUT ? graph_locate(graph, node_address(held), &address) : NULL;
+    char *datum = module ? module_name_datum(module, address) : NULL;
+    if (datum)
+        g_free(g_steal_pointer(&name));
+    return datum ? datum : name;
+}
+
+static void give_name(Writer *writer, Variable *variable, char *name) {
+    for (guint i = 0; i < writer->variables->len; i++) {
+        if (!g_strcmp0(g_array_index(writer->variables, Variable, i).name, name)) {
+            g_autofree char *taken = name;
+            give_name(writer, variable, g_strconcat(taken, "'", NULL));
+            return;
+        }
+    }
+    variable->name = name;
+}
+
+static void name_variables(Writer *writer, int side) {
+    const Expression *expression = &writer->region->side[side];
+    for (int32_t k = MAX(0, expression->count - MOST_TERMS_WRITTEN); k < expression->count; k++) {
+        const Term *user = &expression->terms[k];
+        for (int i = 0; i < 3; i++) {
+            const Term *input = user->in[i] == NO_TERM ? NULL : &expression->terms[user->in[i]];
+            if (!input || input->is_operation || input->negated || node_is_constant(node_in_a(writer, input, side)))
+                continue;
+            Variable *variable = variable_of(writer, input, side);
+            char *name = variable->name ? NULL
+                                        : name_of_operand(writer->sides->graph[side],
+                                                          sides_node(writer->sides, side, user->node), i);
+            if (name)
+                give_name(writer, variable, name);
+        }
+    }
+}
+
+static void write_input(Writer *writer, const Term *term) {
+    const Node *node = sides_node(writer->sides, writer->side, term->node);
+    if (!node_has_value(node)) {
+        g_string_append(writer->out, "bits");
+        return;
+    }
+    bool is_lone = writer->region->side[writer->side].count == 1 && !term->partner;
+    if (is_lone || (node_is_constant(node) && node_is_constant(node_in_a(writer, term, writer->side)))) {
+        g_autofree char *literal = format_value(node_value(node), node->type);
+        g_string_append(writer->out, literal);
+        return;
+    }
+    Variable *variable = variable_of(writer, term, writer->side);
+    if (!variable->name)
+        give_name(writer, variable, g_strdup_printf("v%d", ++writer->unnamed));
+    variable->is_used = true;
+    bool is_negated = writer->side == SIDE_B && term->partner && term->negated;
+    is_negated ^=
+        !signbit(node_value(node_in_a(writer, term, writer->side))) != !signbit(variable->value) && variable->size != 0;
+    g_string_append_printf(writer->out, is_negated ? "(-%s)" : "%s", variable->name);
+}
+
+static void write_term(Writer *writer, int32_t index, Binding context, int depth);
+
+static void write_infix(Writer *writer, const Term *term, const char *sign, Binding own, Binding context, int depth) {
+    /* The grouping is the point, so only a product within a sum goes without parentheses. */
+    g_string_append(writer->out, own <= context && context != BINDS_COMPARISON ? "(" : "");
+    write_term(writer, term->in[0], own, depth - 1);
+    g_string_append(writer->out, sign);
+    write_term(writer, term->in[1], own, depth - 1);
+    g_string_append(writer->out, own <= context && context != BINDS_COMPARISON ? ")" : "");
+}
+
+static void write_call(Writer *writer, const Term *term, const char *name, int depth) {
+    Op op = sides_node(writer->sides, writer->side, term->node)->op;
+    const char *signs[3] = {op == OP_FNMA || op == OP_FNMS ? "-" : "", "", op == OP_FMS || op == OP_FNMS ? "-" : ""};
+    g_string_append_printf(writer->out, "%s(", name);
+    for (int i = 0; i < 3 && term->in[i] != NO_TERM; i++) {
+        g_string_append_printf(writer->out, "%s%s", i ? ", " : "", signs[i]);
+        write_term(writer, term->in[i], *signs[i] ? BINDS_SUM : BINDS_COMPARISON, depth - 1);
+    }
+    g_string_append_c(writer->out, ')');
+}
+
+static const char *called_name(const Writer *writer, const Node *node) {
+    const char *symbol = place_symbol(writer->sides->graph[writer->side], node->place);
+    return strstr(symbol, function_name(node->detail)) && !strstr(symbol, "32") && !strstr(symbol, "64")
+               ? symbol
+               : function_name(node->detail);
+}
+
+static void write_term(Writer *writer, int32_t index, Binding context, int depth) {
+    const Term *term = &writer->region->side[writer->side].terms[index];
+    const Node *node = sides_node(writer->sides, writer->side, term->node);
+    static const char *const infixes[OP_COUNT] = {[OP_ADD] = " + ", [OP_SUB] = " - ", [OP_MUL] = "*", [OP_DIV] = "/"};
+    if (!term->is_operation) {
+        write_input(writer, term);
+    } else if (depth == 0 || writer->out->len > LONGEST_TEXT) {
+        g_string_append(writer->out, "...");
+    } else if (infixes[node->op]) {
+        write_infix(writer, term, infixes[node->op], op_is_sum(node->op) ? BINDS_SUM : BINDS_PRODUCT, context, depth);
+    } else if (node->op == OP_NEG || node->op == OP_NARROW || node->op == OP_TO_INT || node->op == OP_FROM_INT) {
+        g_string_append_printf(writer->out, node->op == OP_NEG ? "-" : "(%s)", type_name(node->type));
+        write_term(writer, term->in[0], BINDS_TIGHTLY, depth);
+    } else {
+        write_call(writer, term,
+                   node->op == OP_CALL     ? called_name(writer, node)
+                   : op_is_fused(node->op) ? "fma"
+                                           : op_name(node->op),
+                   depth);
+    }
+}
+
+static void write_long_sum(Writer *writer, const Census *census) {
+    g_string_append_printf(writer->out, "a sum of %s%d terms, ", writer->region->is_partial ? "over " : "",
+                           census->sums);
+    if (census->partial_sums > 1)
+        g_string_append_printf(writer->out, "in %d partial sums", census->partial_sums);
+    else
+        g_string_append(writer->out, "one after another");
+}
+
+static char *write_side(Writer *writer, int side, const Census census[SIDES]) {
+    const Expression *expression = &writer->region->side[side];
+    writer->side = side;
+    writer->out = g_string_new(NULL);
+    bool is_large = expression->count > MOST_TERMS_WRITTEN, is_negated = side == SIDE_B && writer->region->root.negated;
+    g_string_append(writer->out, is_negated ? "-" : "");
+    if (is_large && 3 * census[side].sums >= census[side].operations && census[side].sums > MOST_TERMS_WRITTEN / 3)
+        write_long_sum(writer, &census[side]);
+    else
+        write_term(writer, expression->count - 1, is_negated ? BINDS_SUM : BINDS_COMPARISON,
+                   is_large ? MOST_DEPTH_OF_LARGE : G_MAXINT);
+    if (census[side].types && census[!side].types && census[side].types != census[!side].types)
+        g_string_append_printf(writer->out, " in %s", type_name(g_bit_nth_msf(census[side].types, -1)));
+    return g_string_free(writer->out, false);
+}
+
+static char *list_inputs(const GArray *variables) {
+    GString *list = g_string_new(NULL);
+    for (guint i = 0, listed = 0; i < variables->len && listed <= MOST_INPUTS_LISTED; i++) {
+        const Variable *variable = &g_array_index(variables, Variable, i);
+        if (!variable->is_used)
+            continue;
+        g_autofree char *value = format_value(variable->value, variable->type);
+        if (listed++ < MOST_INPUTS_LISTED)
+            g_string_append_printf(list, "%s%s = %s", list->len ? ", " : "", variable->name, value);
+        else
+            g_string_append(list, ", ...");
+    }
+    return g_string_free(list, list->len == 0);
+}
+
+static void variable_clear(void *variable) {
+    g_free(((Variable *)variable)->name);
+}
+
+RegionText region_text(const Sides *sides, Region *region) {
+    g_autoptr(GArray) variables = g_array_new(false, false, sizeof(Variable));
+    g_array_set_clear_func(variables, variable_clear);
+    Writer writer = {.sides = sides, .region = region, .variables = variables};
+    Census census[SIDES] = {0};
+    for (int side = 0; side < SIDES; side++) {
+        if (region->side[side].count)
+            census[side] = census_of(sides, region, side);
+        name_variables(&writer, side);
+    }
+    RegionText text = {0};
+    for (int side = 0; side < SIDES; side++)
+        if (region->side[side].count)
+            text.expression[side] = write_side(&writer, side, census);
+    text.inputs = list_inputs(variables);
+    return text;
+}
+
+void region_text_clear(RegionText *text) {
+    for (int side = 0; side < SIDES; side++)
+        g_free(text->expression[side]);
+    g_free(text->inputs);
+}

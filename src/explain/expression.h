@@ -1,0 +1,15 @@
+/* expression.h: writes a region's expressions and values the way the source would. Free the strings. */
+#pragma once
+#include "pairing/region.h"
+
+/* The shortest decimal that tells the value from its neighbours in its type. */
+char *format_value(long double value, Type type);
+
+typedef struct {
+    char *expression[SIDES]; /* NULL for an empty side */
+    char *inputs;            /* "x = 1, y = 2", with A's values; NULL if there are none to show */
+} RegionText;
+
+RegionText region_text(const Sides *sides, Region *region);
+void region_text_clear(RegionText *text);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RegionText, region_text_clear)

@@ -1,0 +1,171 @@
+#include "explain/hazards.h"
+#include "pairing/integers.h"
+#include <float.h>
+
+static void blame(Inquiry *inquiry, Mechanism mechanism, int actor, Proof proof, int side, NodeId id) {
+    Diagnosis diagnosis = {.mechanism = mechanism, .actor = actor, .proof = proof, .shown_side = side};
+    diagnosis.place[side] = sides_node(&inquiry->sides, side, id)->place;
+    Pair nodes = {0};
+    nodes.node[side] = id;
+    tally_add_nodes(inquiry->tally, &diagnosis, nodes, 1);
+}
+
+static Mechanism hazard_of(const Node *node) {
+    if (node->op == OP_TO_INT && node->detail & TO_INT_INVALID)
+        return MECHANISM_BAD_CONVERSION;
+    if (node->op == OP_INPUT && node->detail == SOURCE_UNINITIALISED)
+        return MECHANISM_UNINITIALISED;
+    return node->op == OP_INPUT && node->detail == SOURCE_OUT_OF_BOUNDS ? MECHANISM_OUT_OF_BOUNDS : MECHANISM_NONE;
+}
+
+static gpointer outcome_key(const Sides *sides, int side, NodeId id) {
+    return GSIZE_TO_POINTER(
+        hash_mix((uint64_t)sides_line(sides, side, id) << 32 | sides_node(sides, side, id)->fingerprint));
+}
+
+/* A hazard that gave the same value on both sides has done no harm here. */
+static bool blame_hazards(Inquiry *inquiry, Slice *const slice[SIDES], Proof proof, guint most) {
+    const Sides *sides = &inquiry->sides;
+    g_autoptr(GHashTable) outcomes = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) hazards = g_array_new(false, false, sizeof(Pair));
+    for (int side = 0; side < SIDES; side++) {
+        for (NodeId id = 0; (id = slice_next(slice[side], id));) {
+            if (!hazard_of(sides_node(sides, side, id)))
+                continue;
+            gpointer key = outcome_key(sides, side, id);
+            guint seen = GPOINTER_TO_UINT(g_hash_table_lookup(outcomes, key));
+            g_hash_table_insert(outcomes, key, GUINT_TO_POINTER(seen | 1U << side));
+            Pair hazard = {0};
+            hazard.node[side] = id;
+            g_array_append_val(hazards, hazard);
+        }
+    }
+    guint blamed = 0;
+    for (guint i = 0; i < hazards->len && blamed < most; i++) {
+        Pair hazard = g_array_index(hazards, Pair, i);
+        int side = hazard.node[SIDE_B] ? SIDE_B : SIDE_A;
+        NodeId id = hazard.node[side];
+        if (GPOINTER_TO_UINT(g_hash_table_lookup(outcomes, outcome_key(sides, side, id))) != 1U << side)
+            continue;
+        blame(inquiry, hazard_of(sides_node(sides, side, id)), side, proof, side, id);
+        blamed++;
+    }
+    return blamed;
+}
+
+bool hazards_in_slices(Inquiry *inquiry) {
+    inquiry_close_slices(inquiry);
+    return blame_hazards(inquiry, inquiry->slice, inquiry->proof, G_MAXUINT);
+}
+
+static NodeId last_symptom_time(const Inquiry *inquiry, int side) {
+    NodeId time = 0;
+    for (guint i = 0; i < inquiry->symptoms->len; i++)
+        time = MAX(time, g_array_index(inquiry->symptoms, Symptom, i).printed[side].time);
+    return MIN(time, inquiry->sides.graph[side]->count);
+}
+
+bool hazards_anywhere(Inquiry *inquiry) {
+    Slice *steering[SIDES];
+    for (int side = 0; side < SIDES; side++) {
+        steering[side] = slice_new(inquiry->sides.graph[side]);
+        for (NodeId id = 1, end = last_symptom_time(inquiry, side); id < end; id++) {
+            Op op = sides_node(&inquiry->sides, side, id)->op;
+            if (op == OP_COMPARE || op == OP_TO_INT)
+                slice_add(steering[side], id);
+        }
+        slice_close(steering[side]);
+    }
+    bool found = blame_hazards(inquiry, steering, PROOF_SUSPECT, 1);
+    for (int side = 0; side < SIDES; side++)
+        slice_free(steering[side]);
+    return found;
+}
+
+static bool is_limit(const Node *node) {
+    long double size = fabsl(node_value(node));
+    return node_is_leaf(node) && (size == FLT_MAX || size == DBL_MAX || size == LDBL_MAX || isinf(size));
+}
+
+/* Tests compare a value with itself or with the largest number, or take its bits apart. */
+static bool tests_special_value(const Graph *graph, const Node *node) {
+    if (node->op != OP_COMPARE && node->op != OP_INTEGER)
+        return false;
+    const Node *x = &graph->nodes[node->in[0]], *y = &graph->nodes[node->in[1]];
+    if (node->op == OP_INTEGER)
+        return x->type != TYPE_INT && !isfinite(node_value(x));
+    if (node->in[0] == node->in[1])
+        return node->bits == RELATION_UNORDERED;
+    return (is_limit(x) && !isfinite(node_value(y))) || (is_limit(y) && !isfinite(node_value(x)));
+}
+
+bool hazards_dropped_test(Inquiry *inquiry) {
+    const Sides *sides = &inquiry->sides;
+    g_autoptr(GHashTable) in_a = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) in_b = g_hash_table_new(NULL, NULL);
+    GHashTable *first_tests[SIDES] = {in_a, in_b};
+    for (int side = 0; side < SIDES; side++)
+        for (NodeId id = last_symptom_time(inquiry, side); id-- > 1;)
+            if (tests_special_value(sides->graph[side], sides_node(sides, side, id)))
+                g_hash_table_insert(first_tests[side], GUINT_TO_POINTER(sides_line(sides, side, id)),
+                                    GUINT_TO_POINTER(id));
+    bool found = false;
+    for (int side = 0; side < SIDES && !found; side++) {
+        GHashTableIter iterator;
+        g_hash_table_iter_init(&iterator, first_tests[side]);
+        NodeId first = 0;
+        for (void *line, *id; g_hash_table_iter_next(&iterator, &line, &id);)
+            if (!g_hash_table_contains(first_tests[!side], line) && (!first || GPOINTER_TO_UINT(id) < first))
+                first = GPOINTER_TO_UINT(id);
+        if ((found = first))
+            blame(inquiry, MECHANISM_DROPS_TEST, !side, PROOF_SUSPECT, side, first);
+    }
+    return found;
+}
+
+bool hazards_unordered(Inquiry *inquiry) {
+    for (int side = 0; side < SIDES; side++) {
+        for (NodeId id = 1, end = last_symptom_time(inquiry, side); id < end; id++) {
+            const Node *node = sides_node(&inquiry->sides, side, id);
+            if (node->op == OP_COMPARE && node->bits == RELATION_UNORDERED) {
+                blame(inquiry, MECHANISM_ASSUMES_FINITE, !side, PROOF_SUSPECT, side, id);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* Processors convert to 32 or 64 signed bits, so they see nothing wrong with -1 as an unsigned or 300 as a char. */
+static NodeId wrapped_conversion(const Graph *graph, NodeId id, long double shown) {
+    g_autoptr(GArray) sources = g_array_new(false, false, sizeof(NodeId));
+    integer_sources(graph, id, sources);
+    for (guint i = 0; i < sources->len; i++) {
+        const Node *node = &graph->nodes[g_array_index(sources, NodeId, i)];
+        if (node->op == OP_TO_INT && node_value(node) != shown && fmodl(node_value(node) - shown, 256) == 0)
+            return g_array_index(sources, NodeId, i);
+    }
+    return 0;
+}
+
+bool hazards_wrapped_conversion(Inquiry *inquiry) {
+    for (int side = 0; side < SIDES; side++) {
+        const Graph *graph = inquiry->sides.graph[side];
+        NodeId found = 0;
+        for (guint i = 0; i < inquiry->symptoms->len && !found; i++) {
+            const Symptom *symptom = &g_array_index(inquiry->symptoms, Symptom, i);
+            if (symptom->printed[side].node && symptom->difference->token[side].kind == TOKEN_INTEGER)
+                found = wrapped_conversion(graph, symptom->printed[side].node, symptom->difference->token[side].value);
+        }
+        for (guint i = 0; i < inquiry->stops->len && !found; i++) {
+            NodeId id = g_array_index(inquiry->stops, Stop, i).region.root.node[side];
+            if (graph->nodes[id].op == OP_FROM_INT)
+                found = wrapped_conversion(graph, id, node_value(&graph->nodes[id]));
+        }
+        if (found) {
+            blame(inquiry, MECHANISM_BAD_CONVERSION, side, PROOF_DATAFLOW, side, found);
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,112 @@
+#include "explain/inquiry.h"
+#include "explain/rounding.h"
+#include "explain/signatures.h"
+
+enum { MOST_STOPS = 4096, MOST_STOP_TERMS = 256 };
+#define TELLING_WEIGHT 0.01
+
+static void record(Inquiry *inquiry, Diagnosis *diagnosis, const Region *region, double share) {
+    diagnosis->proof = MIN(diagnosis->proof, inquiry->proof);
+    Culprit *culprit = tally_add(inquiry->tally, diagnosis, region, share);
+    if (inquiry->decision.node[SIDE_A] && !culprit->decision.node[SIDE_A])
+        culprit->decision = inquiry->decision;
+    for (int side = 0; side < SIDES; side++)
+        inquiry->first_parting[side] = MIN(inquiry->first_parting[side], region->root.node[side]);
+}
+
+static void on_parted(void *self, Region *region, double share) {
+    Inquiry *inquiry = self;
+    Diagnosis diagnosis = diagnose_rounding(&inquiry->sides, region);
+    record(inquiry, &diagnosis, region, share);
+}
+
+static void on_stopped(void *self, Region *region, Pair users, double weight) {
+    Inquiry *inquiry = self;
+    Diagnosis diagnosis = signature_at_a_glance(&inquiry->sides, region, users);
+    if (diagnosis.mechanism) {
+        record(inquiry, &diagnosis, region, weight);
+        return;
+    }
+    inquiry->open_weight += weight;
+    if (inquiry->stops->len >= (weight < TELLING_WEIGHT ? MOST_STOPS / 2 : MOST_STOPS))
+        return;
+    Stop stop = {.users = users, .weight = weight};
+    if (region->side[SIDE_A].count + region->side[SIDE_B].count <= MOST_STOP_TERMS) {
+        region_copy(&stop.region, region);
+    } else {
+        region_start(&stop.region, region->root);
+        stop.region.is_partial = true;
+        for (int side = 0; side < SIDES; side++)
+            expression_add_input(&stop.region.side[side], region->root.node[side], 0, false);
+    }
+    g_array_append_val(inquiry->stops, stop);
+}
+
+static void on_decided(void *self, Pair pair, double weight) {
+    Inquiry *inquiry = self;
+    if (weight >= TELLING_WEIGHT)
+        inquiry->decision = pair;
+}
+
+static void on_amplified(void *self, Pair pair, double factor, double weight) {
+    Inquiry *inquiry = self;
+    if (factor * weight > inquiry->amplification && weight >= TELLING_WEIGHT) {
+        inquiry->amplification = factor * weight;
+        inquiry->amplifier = pair;
+    }
+}
+
+static void stop_clear(void *stop) {
+    region_clear(&((Stop *)stop)->region);
+}
+
+GArray *stops_new(void) {
+    GArray *stops = g_array_new(false, false, sizeof(Stop));
+    g_array_set_clear_func(stops, stop_clear);
+    return stops;
+}
+
+void inquiry_init(Inquiry *inquiry, Graph *const graph[SIDES], FILE *dump) {
+    *inquiry = (Inquiry){.sides = {{graph[SIDE_A], graph[SIDE_B]}, statements_new(graph)},
+                         .stops = stops_new(),
+                         .slice = {slice_new(graph[SIDE_A]), slice_new(graph[SIDE_B])},
+                         .first_parting = {graph[SIDE_A]->count, graph[SIDE_B]->count}};
+    inquiry->tally = tally_new(&inquiry->sides);
+    inquiry->walk =
+        walk_new(&inquiry->sides, (Visitor){inquiry, on_parted, on_stopped, on_decided, on_amplified}, dump);
+}
+
+void inquiry_clear(Inquiry *inquiry) {
+    g_clear_pointer(&inquiry->walk, walk_free);
+    tally_free(inquiry->tally);
+    g_array_unref(inquiry->stops);
+    for (int side = 0; side < SIDES; side++)
+        slice_free(inquiry->slice[side]);
+    statements_free(inquiry->sides.statements);
+}
+
+static int compare_stops(const void *left, const void *right) {
+    const Stop *x = left, *y = right;
+    if (x->weight != y->weight)
+        return x->weight < y->weight ? 1 : -1;
+    return x->region.root.node[SIDE_A] < y->region.root.node[SIDE_A] ? -1 : 1;
+}
+
+void inquiry_walk(Inquiry *inquiry, const Pair *pairs, size_t count, Proof proof) {
+    inquiry->proof = proof;
+    inquiry->open_weight = 0;
+    inquiry->decision = (Pair){0};
+    g_array_set_size(inquiry->stops, 0);
+    for (size_t i = 0; i < count; i++) {
+        for (int side = 0; side < SIDES; side++)
+            slice_add(inquiry->slice[side], pairs[i].node[side]);
+        walk_add(inquiry->walk, pairs[i]);
+    }
+    walk_run(inquiry->walk);
+    g_array_sort(inquiry->stops, compare_stops);
+}
+
+void inquiry_close_slices(Inquiry *inquiry) {
+    for (int side = 0; side < SIDES; side++)
+        slice_close(inquiry->slice[side]);
+}

@@ -1,0 +1,49 @@
+/* inquiry.h: the state of one explanation: what the walks have explained, and what they left open. */
+#pragma once
+#include "explain/tally.h"
+#include "graph/slice.h"
+#include "pairing/walk.h"
+#include "replay/recording.h"
+
+/* An output that differs. */
+typedef struct {
+    const Difference *difference; /* NULL for the way that the runs ended */
+    Printed printed[SIDES];
+    bool is_followed; /* it has a node on both sides, and those differ */
+} Symptom;
+
+/* Where a walk met two expressions that are not the same function. */
+typedef struct {
+    Region region;
+    Pair users;
+    double weight;
+} Stop;
+
+GArray *stops_new(void);
+
+typedef struct {
+    Sides sides;
+    GArray *symptoms; /* of Symptom */
+    Tally *tally;
+    Walk *walk;
+    Proof proof;         /* of what the current walk finds */
+    GArray *stops;       /* of Stop: those that no glance explained */
+    double open_weight;  /* of all such stops, kept or not */
+    Slice *slice[SIDES]; /* of everything that was walked from; closed only by inquiry_close_slices */
+    Pair decision;       /* the first comparison or conversion that the current walk went through */
+    Pair amplifier;
+    double amplification;
+    NodeId first_parting[SIDES];
+} Inquiry;
+
+void inquiry_init(Inquiry *inquiry, Graph *const graph[SIDES], FILE *dump);
+void inquiry_clear(Inquiry *inquiry);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inquiry, inquiry_clear)
+
+/* Walks back from the pairs. Afterwards `stops` holds only this walk's, heaviest first. */
+void inquiry_walk(Inquiry *inquiry, const Pair *pairs, size_t count, Proof proof);
+void inquiry_close_slices(Inquiry *inquiry);
+
+static inline Pair symptom_pair(const Symptom *symptom) {
+    return (Pair){.node = {symptom->printed[SIDE_A].node, symptom->printed[SIDE_B].node}};
+}

@@ -1,0 +1,7 @@
+/* rounding.h: names the mechanism by which two equivalent expressions round differently. */
+#pragma once
+#include "explain/mechanism.h"
+
+Diagnosis diagnose_rounding(const Sides *sides, Region *region);
+/* A diagnosis that points at the region's main operations, with the mechanism still to be filled in. */
+Diagnosis diagnosis_at(const Sides *sides, const Region *region);
