@@ -35,14 +35,15 @@ static bool resolves_ulps(const Token token[SIDES], Type type) {
     return fminl(token[SIDE_A].resolution, token[SIDE_B].resolution) <= ulp_of(type, larger);
 }
 
-/* True if printing some value of `type` gives these digits. */
+/* True if printing two values of `type` gives these digits. */
 static bool could_hold(const Token token[SIDES], Type type) {
     for (int side = 0; side < SIDES; side++) {
-        long double slack = token[side].resolution * 0.501L;
+        long double slack = token[side].resolution / 2 + fabsl(token[side].value) * LDBL_EPSILON / 2;
         if (!(fabsl(round_to(type, token[side].value) - token[side].value) <= slack))
             return false;
     }
-    return true;
+    long double a = token[SIDE_A].value, b = token[SIDE_B].value;
+    return a == b || round_to(type, a) != round_to(type, b);
 }
 
 static bool are_finite(const Token token[SIDES]) {

@@ -2,16 +2,16 @@
 #include "report/report.h"
 #include <inttypes.h>
 
-void dump_tally(const char *title, const Tally *tally, FILE *out) {
-    fprintf(out, "%s: statuses %d and %d, %" PRIu64 " differences\n", title, tally->output[SIDE_A]->status,
-            tally->output[SIDE_B]->status, tally->count);
-    for (guint i = 0; i < tally->differences->len; i++) {
-        const Difference *difference = &g_array_index(tally->differences, Difference, i);
+void dump_contrast(const char *title, const Contrast *contrast, FILE *out) {
+    fprintf(out, "%s: statuses %d and %d, %" PRIu64 " differences\n", title, contrast->output[SIDE_A]->status,
+            contrast->output[SIDE_B]->status, contrast->count);
+    for (guint i = 0; i < contrast->differences->len; i++) {
+        const Difference *difference = &g_array_index(contrast->differences, Difference, i);
         fprintf(out, "  %s:%" PRIu64 ":", difference->stream, difference->line);
         for (int side = 0; side < SIDES; side++) {
             const Token *token = &difference->token[side];
             g_autofree char *text =
-                stream_token_text(output_stream_named(tally->output[side], difference->stream), token);
+                stream_token_text(output_stream_named(contrast->output[side], difference->stream), token);
             g_autofree char *shown = printable_text(text, "");
             fprintf(out, "  `%s` at byte %" PRIu64, shown, token->offset);
         }

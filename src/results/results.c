@@ -25,13 +25,13 @@ static Run *plain_run(const Study *study, int side, guint index) {
     return study->plain[side]->pdata[index];
 }
 
-static Tally *tally_of(const Study *study, Run *const run[SIDES]) {
-    return tally_new(run[SIDE_A]->output, run[SIDE_B]->output, study->rules);
+static Contrast *contrast_of(const Study *study, Run *const run[SIDES]) {
+    return contrast_new(run[SIDE_A]->output, run[SIDE_B]->output, study->rules);
 }
 
 static bool agree(const Study *study, Run *a, Run *b) {
-    g_autoptr(Tally) tally = tally_of(study, (Run *[]){a, b});
-    return tally_is_empty(tally);
+    g_autoptr(Contrast) contrast = contrast_of(study, (Run *[]){a, b});
+    return contrast_is_empty(contrast);
 }
 
 static bool run_plain(Study *study, GError **error) {
@@ -60,13 +60,13 @@ static void dump_traced(const Study *study, const char *title, const Run *run) {
     }
 }
 
-static void explain_tally(const Study *study, Run *const run[SIDES], const Tally *tally, bool same_side) {
+static void explain_contrast(const Study *study, Run *const run[SIDES], const Contrast *contrast, bool same_side) {
     if (study->dumps & DUMP_OUTPUTS)
-        dump_tally("traced runs, without noise", tally, stderr);
+        dump_contrast("traced runs, without noise", contrast, stderr);
     Evidence evidence = {
         .recording = {run[SIDE_A]->recording, run[SIDE_B]->recording},
-        .differences = tally->differences,
-        .ended_differently = tally->ended_differently,
+        .differences = contrast->differences,
+        .ended_differently = contrast->ended_differently,
         .same_side = same_side,
         .dump = study->dumps & DUMP_PAIRING ? stderr : NULL,
     };
@@ -78,21 +78,21 @@ static bool report_plain_instability(const Study *study, int side, const char *r
     Run *run[SIDES] = {plain_run(study, side, 0), deviant_run(study, side)};
     if (!run[1])
         return false;
-    g_autoptr(Tally) tally = tally_of(study, run);
+    g_autoptr(Contrast) contrast = contrast_of(study, run);
     study->report->reason = report_string(study->report, "%s", reason);
-    verdict_unstable(study->report, side, run, tally);
+    verdict_unstable(study->report, side, run, contrast);
     return true;
 }
 
 /* The verdict of the first plain runs. A difference stays `unknown`, for `reason`. */
 static void report_plain_runs(const Study *study, const char *reason) {
     Run *run[SIDES] = {plain_run(study, SIDE_A, 0), plain_run(study, SIDE_B, 0)};
-    g_autoptr(Tally) tally = tally_of(study, run);
-    if (tally_is_empty(tally)) {
+    g_autoptr(Contrast) contrast = contrast_of(study, run);
+    if (contrast_is_empty(contrast)) {
         verdict_same(study->report, run, study->rules);
         return;
     }
-    verdict_differ(study->report, run, tally, study->rules);
+    verdict_differ(study->report, run, contrast, study->rules);
     study->report->verdict = VERDICT_UNKNOWN;
     study->report->reason = report_string(study->report, "%s", reason);
 }
@@ -124,12 +124,12 @@ static bool report_traced_instability(const Study *study, int side, int retries)
             return false;
         Run *run[SIDES] = {study->traced[side], again};
         noise_mark_within_side(run[0], run[1], study->rules);
-        g_autoptr(Tally) tally = tally_of(study, run);
-        if (tally_is_empty(tally))
+        g_autoptr(Contrast) contrast = contrast_of(study, run);
+        if (contrast_is_empty(contrast))
             continue;
         dump_traced(study, "the second run", again);
-        explain_tally(study, run, tally, true);
-        verdict_unstable(study->report, side, run, tally);
+        explain_contrast(study, run, contrast, true);
+        verdict_unstable(study->report, side, run, contrast);
         return true;
     }
     return false;
@@ -155,14 +155,14 @@ static bool report_instability(Study *study, int side) {
 /* A program that reads uninitialised memory, say, may find something else there when traced. */
 static void report_unfaithful(const Study *study, int side) {
     Report *report = study->report;
-    g_autoptr(Tally) change = tally_of(study, (Run *[]){plain_run(study, side, 0), study->traced[side]});
-    g_autofree char *how = tally_headline(change, (const char *[]){"the plain run", "the traced run"}, TYPE_INT);
+    g_autoptr(Contrast) change = contrast_of(study, (Run *[]){plain_run(study, side, 0), study->traced[side]});
+    g_autofree char *how = contrast_headline(change, (const char *[]){"the plain run", "the traced run"}, TYPE_INT);
     g_autofree char *reason = g_strdup_printf("%s behaves otherwise when traced: %s", side_name(side), how);
-    g_autoptr(Tally) tally = tally_of(study, study->traced);
+    g_autoptr(Contrast) contrast = contrast_of(study, study->traced);
     report_plain_runs(study, reason);
-    if (report->verdict == VERDICT_SAME || tally_is_empty(tally) || change->ended_differently)
+    if (report->verdict == VERDICT_SAME || contrast_is_empty(contrast) || change->ended_differently)
         return;
-    explain_tally(study, study->traced, tally, false);
+    explain_contrast(study, study->traced, contrast, false);
     report->reason = report_string(report, "%s", reason);
     report->verdict = report->findings->len ? VERDICT_DIFFER : VERDICT_UNKNOWN;
     for (guint i = 0; i < report->findings->len; i++)
@@ -188,13 +188,13 @@ static void report_traced(Study *study) {
         report_unfaithful(study, unfaithful);
         return;
     }
-    g_autoptr(Tally) tally = tally_of(study, study->traced);
-    if (tally_is_empty(tally)) {
+    g_autoptr(Contrast) contrast = contrast_of(study, study->traced);
+    if (contrast_is_empty(contrast)) {
         verdict_same(study->report, study->traced, study->rules);
         return;
     }
-    explain_tally(study, study->traced, tally, false);
-    verdict_differ(study->report, study->traced, tally, study->rules);
+    explain_contrast(study, study->traced, contrast, false);
+    verdict_differ(study->report, study->traced, contrast, study->rules);
 }
 
 static bool check_files_written(Run *const run[SIDES], GError **error) {
@@ -226,13 +226,13 @@ static bool conduct(Study *study, GError **error) {
     Run *first[SIDES] = {plain_run(study, SIDE_A, 0), plain_run(study, SIDE_B, 0)};
     if (!check_files_written(first, error))
         return false;
-    g_autoptr(Tally) tally = tally_of(study, first);
+    g_autoptr(Contrast) contrast = contrast_of(study, first);
     if (study->dumps & DUMP_OUTPUTS)
-        dump_tally("plain runs", tally, stderr);
-    if (!tally_is_empty(tally) && !run_plain(study, error))
+        dump_contrast("plain runs", contrast, stderr);
+    if (!contrast_is_empty(contrast) && !run_plain(study, error))
         return false;
     g_autoptr(GError) trouble = NULL;
-    if (tally_is_empty(tally) || differ_only_in_plain_noise(study, first))
+    if (contrast_is_empty(contrast) || differ_only_in_plain_noise(study, first))
         verdict_same(study->report, first, study->rules);
     else if (sides_run_both(study->sides, RUN_TRACED, study->traced, &trouble))
         report_traced(study);

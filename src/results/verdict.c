@@ -14,8 +14,8 @@ static Type traced_type(const Recording *recording, const Token *token) {
 }
 
 /* TYPE_INT leaves it to the digits. */
-static Type leading_type(Run *const run[SIDES], const Tally *tally) {
-    const Difference *leading = tally_leading(tally);
+static Type leading_type(Run *const run[SIDES], const Contrast *contrast) {
+    const Difference *leading = contrast_leading(contrast);
     if (!leading)
         return TYPE_INT;
     const Token *token = leading->token;
@@ -25,11 +25,11 @@ static Type leading_type(Run *const run[SIDES], const Tally *tally) {
     return a == b && (a == TYPE_F32 || a == TYPE_F64) && token[SIDE_A].kind != TOKEN_RAW_DOUBLE ? a : TYPE_INT;
 }
 
-static void set_headline(Report *report, const char *lead, Run *const run[SIDES], const Tally *tally,
+static void set_headline(Report *report, const char *lead, Run *const run[SIDES], const Contrast *contrast,
                          const char *const names[SIDES]) {
-    g_autofree char *headline = tally_headline(tally, names, leading_type(run, tally));
+    g_autofree char *headline = contrast_headline(contrast, names, leading_type(run, contrast));
     report->headline = report_string(report, "%s%s", lead, headline);
-    report->differences = tally->count;
+    report->differences = contrast->count;
 }
 
 static void remark_on_failure(Report *report, const char *who, const Output *output) {
@@ -87,20 +87,20 @@ void verdict_same(Report *report, Run *const run[SIDES], const Rules *rules) {
     remark_on_noise(report, run);
 }
 
-void verdict_differ(Report *report, Run *const run[SIDES], const Tally *tally, const Rules *rules) {
+void verdict_differ(Report *report, Run *const run[SIDES], const Contrast *contrast, const Rules *rules) {
     static const char *const names[] = {"A", "B"};
     report->verdict = VERDICT_DIFFER;
-    set_headline(report, "", run, tally, names);
-    g_autofree char *bound = tally_tolerance(tally, &rules->tolerance);
+    set_headline(report, "", run, contrast, names);
+    g_autofree char *bound = contrast_tolerance(contrast, &rules->tolerance);
     report->tolerance = bound ? report_string(report, "%s", bound) : NULL;
     remark_on_runs(report, run, names);
     remark_on_noise(report, run);
 }
 
-void verdict_unstable(Report *report, int side, Run *const run[SIDES], const Tally *tally) {
+void verdict_unstable(Report *report, int side, Run *const run[SIDES], const Contrast *contrast) {
     static const char *const names[] = {"run 1", "run 2"};
     report->verdict = VERDICT_UNSTABLE;
-    set_headline(report, report_string(report, "%s disagrees with itself: ", side_name(side)), run, tally, names);
+    set_headline(report, report_string(report, "%s disagrees with itself: ", side_name(side)), run, contrast, names);
     if (!report->findings->len) {
         Finding *finding = report_add_finding(report);
         finding->cause = CAUSE_NONDETERMINISM;

@@ -1,4 +1,4 @@
-#include "outputs/tally.h"
+#include "outputs/contrast.h"
 #include <inttypes.h>
 #include <math.h>
 
@@ -6,58 +6,58 @@
 enum { MOST_ULPS_SHOWN = 9999 };
 
 static void count_difference(const Difference *difference, void *data) {
-    Tally *tally = data;
-    if (tally->count++ < TALLY_MOST_KEPT)
-        g_array_append_val(tally->differences, *difference);
+    Contrast *contrast = data;
+    if (contrast->count++ < CONTRAST_MOST_KEPT)
+        g_array_append_val(contrast->differences, *difference);
     Distance distance = distance_between(difference->token, guess_type(difference->token));
-    tally->widest.absolute = fmaxl(tally->widest.absolute, distance.absolute);
-    tally->widest.relative = fmaxl(tally->widest.relative, distance.relative);
-    tally->widest.ulps = fmaxl(tally->widest.ulps, distance.ulps);
-    tally->widest.resolves_ulps &= distance.resolves_ulps;
+    contrast->widest.absolute = fmaxl(contrast->widest.absolute, distance.absolute);
+    contrast->widest.relative = fmaxl(contrast->widest.relative, distance.relative);
+    contrast->widest.ulps = fmaxl(contrast->widest.ulps, distance.ulps);
+    contrast->widest.resolves_ulps &= distance.resolves_ulps;
 }
 
-Tally *tally_new(const Output *a, const Output *b, const Rules *rules) {
-    Tally *tally = g_new(Tally, 1);
-    *tally = (Tally){
+Contrast *contrast_new(const Output *a, const Output *b, const Rules *rules) {
+    Contrast *contrast = g_new(Contrast, 1);
+    *contrast = (Contrast){
         .output = {a, b},
         .differences = g_array_new(false, false, sizeof(Difference)),
         .ended_differently = a->status != b->status,
         .widest = {.resolves_ulps = true},
     };
-    for (guint index = STREAM_FIRST_FILE; index < a->streams->len && !tally->lone_file; index++)
+    for (guint index = STREAM_FIRST_FILE; index < a->streams->len && !contrast->lone_file; index++)
         if (output_stream(a, index)->missing != output_stream(b, index)->missing)
-            tally->lone_file = index;
-    outputs_compare(a, b, rules, count_difference, tally);
-    return tally;
+            contrast->lone_file = index;
+    outputs_compare(a, b, rules, count_difference, contrast);
+    return contrast;
 }
 
-void tally_free(Tally *tally) {
-    g_array_unref(tally->differences);
-    g_free(tally);
+void contrast_free(Contrast *contrast) {
+    g_array_unref(contrast->differences);
+    g_free(contrast);
 }
 
-bool tally_is_empty(const Tally *tally) {
-    return !tally->count && !tally->ended_differently && !tally->lone_file;
+bool contrast_is_empty(const Contrast *contrast) {
+    return !contrast->count && !contrast->ended_differently && !contrast->lone_file;
 }
 
 static bool is_between_numbers(const Difference *difference) {
     return token_is_number(&difference->token[SIDE_A]) && token_is_number(&difference->token[SIDE_B]);
 }
 
-const Difference *tally_leading(const Tally *tally) {
-    const Difference *differences = (const Difference *)tally->differences->data;
-    for (guint i = 0; i < tally->differences->len; i++)
+const Difference *contrast_leading(const Contrast *contrast) {
+    const Difference *differences = (const Difference *)contrast->differences->data;
+    for (guint i = 0; i < contrast->differences->len; i++)
         if (is_between_numbers(&differences[i]))
             return &differences[i];
-    return tally->count ? differences : NULL;
+    return contrast->count ? differences : NULL;
 }
 
-static const Stream *stream_of(const Tally *tally, const Difference *difference, int side) {
-    return output_stream_named(tally->output[side], difference->stream);
+static const Stream *stream_of(const Contrast *contrast, const Difference *difference, int side) {
+    return output_stream_named(contrast->output[side], difference->stream);
 }
 
-static bool is_raw(const Tally *tally, const Difference *difference) {
-    const Stream *streams[] = {stream_of(tally, difference, SIDE_A), stream_of(tally, difference, SIDE_B)};
+static bool is_raw(const Contrast *contrast, const Difference *difference) {
+    const Stream *streams[] = {stream_of(contrast, difference, SIDE_A), stream_of(contrast, difference, SIDE_B)};
     return layout_of(streams).format != FORMAT_TEXT;
 }
 
@@ -87,13 +87,13 @@ static char *shown_text(const Stream *stream, const Token *token, bool as_line) 
     return g_strdup_printf("`%s`", line);
 }
 
-static void append_difference(GString *text, const Tally *tally, const char *const names[SIDES], Type type) {
-    const Difference *difference = tally_leading(tally);
+static void append_difference(GString *text, const Contrast *contrast, const char *const names[SIDES], Type type) {
+    const Difference *difference = contrast_leading(contrast);
     const Token *token = difference->token;
-    bool raw = is_raw(tally, difference), as_line = !raw && !is_between_numbers(difference);
-    g_autofree char *a = shown_text(stream_of(tally, difference, SIDE_A), &token[SIDE_A], as_line);
-    g_autofree char *b = shown_text(stream_of(tally, difference, SIDE_B), &token[SIDE_B], as_line);
-    append_place(text, difference, raw, tally->output[SIDE_A]);
+    bool raw = is_raw(contrast, difference), as_line = !raw && !is_between_numbers(difference);
+    g_autofree char *a = shown_text(stream_of(contrast, difference, SIDE_A), &token[SIDE_A], as_line);
+    g_autofree char *b = shown_text(stream_of(contrast, difference, SIDE_B), &token[SIDE_B], as_line);
+    append_place(text, difference, raw, contrast->output[SIDE_A]);
     if (token[SIDE_A].kind == TOKEN_ABSENT || token[SIDE_B].kind == TOKEN_ABSENT) {
         int holder = token[SIDE_A].kind == TOKEN_ABSENT ? SIDE_B : SIDE_A;
         g_string_append_printf(text, " has more in %s than in %s", names[holder], names[!holder]);
@@ -107,20 +107,21 @@ static void append_difference(GString *text, const Tally *tally, const char *con
     }
 }
 
-char *tally_headline(const Tally *tally, const char *const names[SIDES], Type type) {
+char *contrast_headline(const Contrast *contrast, const char *const names[SIDES], Type type) {
     GString *text = g_string_new("");
-    const Difference *leading = tally_leading(tally);
-    if (tally->ended_differently) {
-        int worse = tally->output[SIDE_B]->status > tally->output[SIDE_A]->status ? SIDE_B : SIDE_A;
-        g_autofree char *first = output_ending(tally->output[worse]), *second = output_ending(tally->output[!worse]);
+    const Difference *leading = contrast_leading(contrast);
+    if (contrast->ended_differently) {
+        int worse = contrast->output[SIDE_B]->status > contrast->output[SIDE_A]->status ? SIDE_B : SIDE_A;
+        g_autofree char *first = output_ending(contrast->output[worse]),
+                        *second = output_ending(contrast->output[!worse]);
         g_string_printf(text, "%s %s, while %s %s", names[worse], first, names[!worse], second);
-    } else if (tally->lone_file) {
-        const Stream *stream = output_stream(tally->output[SIDE_A], tally->lone_file);
+    } else if (contrast->lone_file) {
+        const Stream *stream = output_stream(contrast->output[SIDE_A], contrast->lone_file);
         g_string_printf(text, "only %s writes %s", names[stream->missing ? SIDE_B : SIDE_A], stream->name);
     }
     if (leading && (!text->len || is_between_numbers(leading))) {
         g_string_append(text, text->len ? "; " : "");
-        append_difference(text, tally, names, type);
+        append_difference(text, contrast, names, type);
     }
     return g_string_free(text, false);
 }
@@ -139,8 +140,8 @@ static char *covering_bound(const Distance *widest) {
     return widest->relative < 0.01L ? bound_text(widest->relative, "rel") : bound_text(widest->absolute, "abs");
 }
 
-char *tally_tolerance(const Tally *tally, const Tolerance *given) {
-    if (!tally->count || tally->ended_differently || tally->lone_file || isinf(tally->widest.absolute))
+char *contrast_tolerance(const Contrast *contrast, const Tolerance *given) {
+    if (!contrast->count || contrast->ended_differently || contrast->lone_file || isinf(contrast->widest.absolute))
         return NULL;
     GString *text = g_string_new("");
     if (given->ulps > 0)
@@ -149,6 +150,6 @@ char *tally_tolerance(const Tally *tally, const Tolerance *given) {
         g_string_append_printf(text, "%.15Lgrel,", given->relative);
     if (given->absolute > 0)
         g_string_append_printf(text, "%.15Lgabs,", given->absolute);
-    g_autofree char *bound = covering_bound(&tally->widest);
+    g_autofree char *bound = covering_bound(&contrast->widest);
     return g_string_free(g_string_append(text, bound), false);
 }
