@@ -1,7 +1,9 @@
 #include "graph/statements.h"
 #include <string.h>
 
-enum { MOST_FRAMES = 40 };
+#include <inttypes.h>
+
+enum { MOST_FRAMES = 40, NAMELESS_SPAN = 256 /* bytes of code without a name that count as one statement */ };
 
 typedef struct {
     StatementId line, heading;
@@ -101,7 +103,8 @@ static StatementId intern(Statements *statements, char *text, bool is_line) {
 /* The two builds may have been made in different folders, so only the file's own name counts. */
 static char *frame_key(const Frame *frame) {
     if (!frame->file || !frame->line)
-        return g_strdup(frame->function ? frame->function : frame->module);
+        return frame->function ? g_strdup(frame->function)
+                               : g_strdup_printf("%s+%" PRIx64, frame->module, frame->offset / NAMELESS_SPAN);
     const char *slash = strrchr(frame->file, '/');
     return g_strdup_printf("%s:%d", slash ? slash + 1 : frame->file, frame->line);
 }

@@ -181,8 +181,12 @@ static bool roots_may_match(const Search *search, const int32_t index[SIDES], Pa
     /* An estimate has its refined value's fingerprint, but the refinement belongs with it. */
     int inner = is_top[SIDE_A] ? SIDE_B : SIDE_A;
     const Node *node = sides_node(search->sides, inner, pair.node[inner]);
-    return likeness >= LIKE_EQUAL && !op_is_estimate(node->op) &&
-           (likeness != LIKE_REAL || search->cone[inner].entries[index[inner]].parent == search->cone[inner].core);
+    /* Deeper down, the same real is more likely a conserved quantity, computed afresh at each step. */
+    const Cone *cone = &search->cone[inner];
+    int32_t parent = cone->entries[index[inner]].parent;
+    bool is_shallow = parent == cone->core ||
+                      (likeness == LIKE_IDENTICAL && parent != NO_TERM && cone->entries[parent].parent == cone->core);
+    return likeness >= LIKE_EQUAL && !op_is_estimate(node->op) && (is_shallow || !search->is_same_real);
 }
 
 static void offer(Entry *entry, int32_t match, double score, Pair pair, Likeness likeness) {
@@ -191,7 +195,7 @@ static void offer(Entry *entry, int32_t match, double score, Pair pair, Likeness
     entry->match = match;
     entry->score = score;
     entry->is_negated = pair.negated;
-    entry->is_tentative = likeness < LIKE_REAL;
+    entry->is_tentative = likeness == LIKE_NEAR;
 }
 
 static void consider(Search *search, int32_t index_a, int32_t index_b) {
@@ -210,7 +214,12 @@ static void consider(Search *search, int32_t index_a, int32_t index_b) {
     if ((likeness == LIKE_NEAR || (likeness == LIKE_EQUAL && search_cost(search) > WHOLE_STATEMENT)) &&
         !is_near_for_a_reason(search, pair))
         return;
-    double score = likeness - (distance < 1 ? distance : 1) / 2;
+    bool is_same_type =
+        sides_node(search->sides, SIDE_A, a->node)->type == sides_node(search->sides, SIDE_B, b->node)->type;
+    bool is_same_line = sides_line(search->sides, SIDE_A, a->node) == sides_line(search->sides, SIDE_B, b->node);
+    /* A quantity that is computed twice, as when a unit vector is normalised again, has a match on its own line. */
+    double score = (likeness >= LIKE_REAL ? LIKE_REAL + 2.0 * is_same_line : likeness) + 0.4 * is_same_type -
+                   (distance < 1 ? distance : 1) / 4;
     offer(a, index_b, score, pair, likeness);
     offer(b, index_a, score, pair, likeness);
 }
@@ -259,7 +268,7 @@ static void match_entries(Search *search) {
     for (int side = 0; side < SIDES; side++) {
         for (Entry *entry = search->cone[side].entries, *end = entry + search->cone[side].count; entry < end; entry++) {
             const Entry *partner = entry->match == NO_TERM ? NULL : &search->cone[!side].entries[entry->match];
-            if (partner && entry->is_tentative && entry->score < LIKE_EQUAL && partner->score > entry->score)
+            if (partner && entry->is_tentative && partner->score > entry->score)
                 entry->match = NO_TERM;
         }
     }
@@ -303,10 +312,27 @@ static bool undo_covering_matches(Search *search, int distance) {
             for (int step = 0; step < distance && above != NO_TERM; step++)
                 above = other->entries[above].parent;
             Entry *cover = above == NO_TERM ? NULL : &other->entries[above];
-            if (!cover || !cover->is_reached || cover->match == NO_TERM)
+            if (!cover || !cover->is_reached || cover->match == NO_TERM ||
+                cover->key == other->entries[entry->match].key)
                 continue;
             own->entries[cover->match].match = NO_TERM;
             cover->match = NO_TERM;
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+/* The same real on another line, buried deep under the other side's inputs, belongs to an earlier statement. */
+static bool undo_buried_matches(Search *search) {
+    bool changed = false;
+    for (int side = 0; side < SIDES; side++) {
+        Cone *own = &search->cone[side], *other = &search->cone[!side];
+        for (Entry *entry = own->entries; entry < own->entries + own->count; entry++) {
+            if (entry->match == NO_TERM || entry->is_end || entry->score > LIKE_REAL + 1 ||
+                other->entries[entry->match].is_reached || sides_line(search->sides, side, entry->node) != own->line)
+                continue;
+            entry->match = NO_TERM;
             changed = true;
         }
     }
@@ -392,6 +418,8 @@ bool search_region(Search *search, Pair root, double tolerance, int32_t limit, R
     for (int round = 0;; round++) {
         match_entries(search);
         open = descend_both(search);
+        if (undo_buried_matches(search))
+            open = descend_both(search);
         for (int distance = 1; distance <= 2 && round > 0; distance++)
             if (undo_covering_matches(search, distance))
                 open = descend_both(search);

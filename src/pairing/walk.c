@@ -6,6 +6,7 @@
 #include "pairing/search.h"
 
 enum { QUICK_SEARCH = 32, FOLDED_SEARCH = 4096, LONG_SEARCH = 1 << 16, MOST_WASTED = 1 << 22, NEGATED_BIT = 31 };
+#define LEAST_AMPLIFICATION 16
 #define NEGLIGIBLE_WEIGHT 1e-12
 
 /* What waits at a node of A. A node keeps its first partner: others are nearly always copies of it. */
@@ -97,7 +98,7 @@ void walk_add(Walk *walk, Pair pair) {
 static void pass_through(Walk *walk, bool may_differ, double weight) {
     Region *region = &walk->region;
     Effect effect = region_effect(walk->sides, region, may_differ);
-    if (effect.amplification > 16)
+    if (effect.amplification > LEAST_AMPLIFICATION && walk->visitor.amplified)
         walk->visitor.amplified(walk->visitor.self, region->root, effect.amplification, weight);
     const Expression *b = &region->side[SIDE_B];
     for (const Term *term = b->terms; term < b->terms + b->count; term++)
@@ -108,6 +109,11 @@ static void pass_through(Walk *walk, bool may_differ, double weight) {
         walk->visitor.parted(walk->visitor.self, region, weight * effect.local);
 }
 
+static void decide(const Walk *walk, Pair pair, double weight) {
+    if (walk->visitor.decided)
+        walk->visitor.decided(walk->visitor.self, pair, weight);
+}
+
 static void step_through_decision(Walk *walk, Pair pair, double weight) {
     Pair operands[2];
     decision_operands(walk->sides, pair, operands);
@@ -115,7 +121,7 @@ static void step_through_decision(Walk *walk, Pair pair, double weight) {
         stop_at_nodes(walk, pair, (Pair){0}, weight);
         return;
     }
-    walk->visitor.decided(walk->visitor.self, pair, weight);
+    decide(walk, pair, weight);
     long double gap[2];
     for (int i = 0; i < 2; i++) {
         long double value[SIDES];
@@ -169,7 +175,7 @@ static void follow_lockstep(Walk *walk, Lockstep fit, double weight) {
     const Sides *sides = walk->sides;
     Region *region = &walk->region;
     if (sides_node(sides, SIDE_A, region->root.node[SIDE_A])->op == OP_TO_INT)
-        walk->visitor.decided(walk->visitor.self, region->root, weight);
+        decide(walk, region->root, weight);
     bool inputs_agree = region_inputs_agree(sides, region);
     if (fit.is_same_operation && !inputs_agree) {
         pass_through(walk, false, weight);
@@ -189,7 +195,9 @@ static void step_through_values(Walk *walk, Pair pair, double weight) {
     double tolerance = pair_tolerance(sides, pair);
     bool is_same_real = pair_is_same_real(sides, pair);
     Lockstep fit = lockstep(sides, pair, tolerance, region);
-    if (fit.fits && fit.worst >= (is_same_real ? LIKE_REAL : LIKE_NEAR)) {
+    /* Terms of a sum are often near by chance. A quotient can be the same real though its operands are not. */
+    bool demands_reals = is_same_real && sides_node(sides, SIDE_A, pair.node[SIDE_A])->op != OP_DIV;
+    if (fit.fits && fit.worst >= (demands_reals ? LIKE_REAL : LIKE_NEAR)) {
         if (!fit.is_same_operation && mixes_precisions(sides, region)) {
             if (search(walk, pair, tolerance, QUICK_SEARCH) && region_is_equivalent(sides, region)) {
                 pass_through(walk, true, weight);

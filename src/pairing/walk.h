@@ -3,7 +3,7 @@
 #pragma once
 #include "pairing/region.h"
 
-/* What the walk meets. Regions hold only during the call. */
+/* What the walk meets. Regions hold only during the call. The last two may be NULL. */
 typedef struct {
     void *self;
     /* Equivalent expressions that round differently, even on the same inputs. */
