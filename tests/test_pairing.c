@@ -81,7 +81,7 @@ static Graph *build(guint32 seed, const Shape shapes[STAGES], unsigned changed, 
 }
 
 typedef struct {
-    const Sides *sides;
+    const Graphs *graphs;
     const Shape *shapes;
     unsigned blamed;
     double stopped;
@@ -91,8 +91,8 @@ static void on_parted(void *self, Region *region, double share) {
     static const Cause causes[SHAPES] = {CAUSE_CONTRACTION, CAUSE_REASSOCIATION, CAUSE_RECIPROCAL, CAUSE_REASSOCIATION,
                                          CAUSE_EXCESS_PRECISION};
     Verdicts *verdicts = self;
-    Diagnosis diagnosis = diagnose_rounding(verdicts->sides, region);
-    uint64_t stage = graph_place(verdicts->sides->graph[SIDE_A], diagnosis.place[SIDE_A])->address / STAGE_SPAN;
+    Diagnosis diagnosis = diagnose_rounding(verdicts->graphs, region);
+    uint64_t stage = graph_place(verdicts->graphs->graph[SIDE_A], diagnosis.place[SIDE_A])->address / STAGE_SPAN;
     assert_true(share > 0);
     assert_string_equal(cause_name(mechanism_cause(diagnosis.mechanism)), cause_name(causes[verdicts->shapes[stage]]));
     verdicts->blamed |= 1U << stage;
@@ -107,16 +107,16 @@ static unsigned blame(guint32 seed, const Shape shapes[STAGES], unsigned changed
     NodeId outputs[SIDES][WIDTH];
     g_autoptr(Graph) a = build(seed, shapes, 0, outputs[SIDE_A]);
     g_autoptr(Graph) b = build(seed, shapes, changed, outputs[SIDE_B]);
-    Sides sides = {.graph = {a, b}};
-    g_autoptr(Statements) statements = sides.statements = statements_new(sides.graph);
-    fingerprint_graphs(sides.graph);
-    Verdicts verdicts = {.sides = &sides, .shapes = shapes};
+    Graphs graphs = {.graph = {a, b}};
+    g_autoptr(Statements) statements = graphs.statements = statements_new(graphs.graph);
+    fingerprint_graphs(graphs.graph);
+    Verdicts verdicts = {.graphs = &graphs, .shapes = shapes};
     g_autoptr(Walk) walk =
-        walk_new(&sides, (Visitor){.self = &verdicts, .parted = on_parted, .stopped = on_stopped}, NULL);
+        walk_new(&graphs, (Visitor){.self = &verdicts, .parted = on_parted, .stopped = on_stopped}, NULL);
     bool differs = false;
     for (int i = 0; i < WIDTH; i++) {
         Pair pair = {.node = {outputs[SIDE_A][i], outputs[SIDE_B][i]}};
-        differs |= !pair_agrees(&sides, pair);
+        differs |= !pair_agrees(&graphs, pair);
         walk_add(walk, pair);
     }
     walk_run(walk);

@@ -3,9 +3,9 @@
 
 enum { SHAPE_OF_ZERO = 1, SHAPE_OF_ONE };
 
-static uint64_t input_shape(const Sides *sides, const Term *term, int side) {
+static uint64_t input_shape(const Graphs *graphs, const Term *term, int side) {
     NodeId in_a = side == SIDE_A ? term->node : term->partner;
-    double size = fabs((double)(in_a ? sides_value(sides, SIDE_A, in_a) : sides_value(sides, side, term->node)));
+    double size = fabs((double)(in_a ? graphs_value(graphs, SIDE_A, in_a) : graphs_value(graphs, side, term->node)));
     if (size == 0 || size == 1)
         return size == 0 ? SHAPE_OF_ZERO : SHAPE_OF_ONE;
     uint64_t bits;
@@ -29,8 +29,8 @@ static uint64_t operation_shape(const Node *node, const uint64_t in[3]) {
     return hash_mix(hash_mix(in[0] + node->op) + in[1]);
 }
 
-static void count_input(const Sides *sides, const Term *term, int side, Census *census) {
-    const Node *node = sides_node(sides, side, term->node);
+static void count_input(const Graphs *graphs, const Term *term, int side, Census *census) {
+    const Node *node = graphs_node(graphs, side, term->node);
     census->constants += node_is_constant(node);
     census->residues += !term->partner && !node_is_leaf(node) && node->fingerprint == 0;
     census->has_special_input |= node_has_value(node) && !isfinite(node_value(node));
@@ -38,15 +38,15 @@ static void count_input(const Sides *sides, const Term *term, int side, Census *
         census->input_types |= 1U << node->type;
 }
 
-static bool is_additive(const Sides *sides, const Expression *expression, int32_t index, int side) {
+static bool is_additive(const Graphs *graphs, const Expression *expression, int32_t index, int side) {
     if (index == NO_TERM || !expression->terms[index].is_operation)
         return false;
-    Op op = sides_node(sides, side, expression->terms[index].node)->op;
+    Op op = graphs_node(graphs, side, expression->terms[index].node)->op;
     return op_is_sum(op) || op_is_fused(op);
 }
 
-static void count_operation(const Sides *sides, const Term *term, int side, const uint64_t in[3], Census *census) {
-    const Node *node = sides_node(sides, side, term->node);
+static void count_operation(const Graphs *graphs, const Term *term, int side, const uint64_t in[3], Census *census) {
+    const Node *node = graphs_node(graphs, side, term->node);
     census->modes |= node->mode;
     if (node->op == OP_NARROW) {
         census->narrowings++;
@@ -75,40 +75,40 @@ static void count_operation(const Sides *sides, const Term *term, int side, cons
         census->from_bits = term->node;
 }
 
-Census census_of(const Sides *sides, Region *region, int side) {
+Census census_of(const Graphs *graphs, Region *region, int side) {
     const Expression *expression = &region->side[side];
     Census census = {.partial_sums = 1};
     for (Term *term = expression->terms; term < expression->terms + expression->count; term++) {
         if (!term->is_operation) {
-            term->shape = input_shape(sides, term, side);
-            count_input(sides, term, side, &census);
+            term->shape = input_shape(graphs, term, side);
+            count_input(graphs, term, side, &census);
             continue;
         }
-        const Node *node = sides_node(sides, side, term->node);
+        const Node *node = graphs_node(graphs, side, term->node);
         uint64_t in[3];
         for (int i = 0; i < 3; i++)
             in[i] = term->in[i] == NO_TERM ? 0 : expression->terms[term->in[i]].shape;
         term->shape = operation_shape(node, in);
-        count_operation(sides, term, side, in, &census);
-        census.partial_sums += op_is_sum(node->op) && is_additive(sides, expression, term->in[0], side) &&
-                               is_additive(sides, expression, term->in[1], side);
+        count_operation(graphs, term, side, in, &census);
+        census.partial_sums += op_is_sum(node->op) && is_additive(graphs, expression, term->in[0], side) &&
+                               is_additive(graphs, expression, term->in[1], side);
     }
     census.shape = expression_result(expression)->shape;
     return census;
 }
 
 /* The line with the most operations, by a running majority that starts from the result. */
-NodeId census_main_node(const Sides *sides, const Region *region, int side) {
+NodeId census_main_node(const Graphs *graphs, const Region *region, int side) {
     const Expression *expression = &region->side[side];
     NodeId leader = expression_result(expression)->node;
     StatementId leading_line = 0;
     int lead = -1;
     for (int32_t i = expression->count - 1; i >= 0; i--) {
         const Term *term = &expression->terms[i];
-        Op op = sides_node(sides, side, term->node)->op;
+        Op op = graphs_node(graphs, side, term->node)->op;
         if (!term->is_operation || op == OP_NARROW || op == OP_NEG)
             continue;
-        StatementId line = sides_line(sides, side, term->node);
+        StatementId line = graphs_line(graphs, side, term->node);
         bool lacks_line = !statement_is_line(line) && statement_is_line(leading_line);
         lead += lacks_line ? 0 : line == leading_line ? 1 : -1;
         if (lead < 0 || (statement_is_line(line) && !statement_is_line(leading_line))) {
@@ -126,8 +126,8 @@ const char *place_symbol(const Graph *graph, PlaceId id) {
     return symbol ? symbol->name : "";
 }
 
-bool census_in_complex_routine(const Sides *sides, const Region *region, int side) {
-    const char *name = place_symbol(sides->graph[side], sides_node(sides, side, region->root.node[side])->place);
+bool census_in_complex_routine(const Graphs *graphs, const Region *region, int side) {
+    const char *name = place_symbol(graphs->graph[side], graphs_node(graphs, side, region->root.node[side])->place);
     return (g_str_has_prefix(name, "__div") || g_str_has_prefix(name, "__mul")) && strlen(name) == 8 &&
            g_str_has_suffix(name, "c3");
 }

@@ -17,8 +17,8 @@ static bool has_exact_meaning(const Culprit *culprit) {
 }
 
 /* The side that computes what the other holds pre-rounded or approximates; -1 if it makes no difference. */
-static int reference_side(const Sides *sides, const Culprit *culprit) {
-    if (pair_is_same_real(sides, culprit->example.root))
+static int reference_side(const Graphs *graphs, const Culprit *culprit) {
+    if (pair_is_same_real(graphs, culprit->example.root))
         return -1;
     return culprit->diagnosis.mechanism == MECHANISM_KEEPS_WIDER ? culprit->diagnosis.actor : !culprit->diagnosis.actor;
 }
@@ -40,12 +40,12 @@ static bool is_common_bits(NodeId id, void *data) {
 }
 
 static void evaluate(const Inquiry *inquiry, int side, const NodeId *nodes, size_t count, Exact *results) {
-    Before before = {inquiry->sides.graph[side], inquiry->first_parting[side]};
+    Before before = {inquiry->graphs.graph[side], inquiry->first_parting[side]};
     exact_evaluate(before.graph, nodes, count, is_common_bits, &before, results);
 }
 
 static Closer closer_at_comparison(const Inquiry *inquiry, int side, Pair decision) {
-    const Node *compare = sides_node(&inquiry->sides, side, decision.node[side]);
+    const Node *compare = graphs_node(&inquiry->graphs, side, decision.node[side]);
     Exact exact[2];
     evaluate(inquiry, side, compare->in, 2, exact);
     if (!exact[0].known || !exact[1].known)
@@ -60,26 +60,26 @@ static Closer closer_at_comparison(const Inquiry *inquiry, int side, Pair decisi
 }
 
 static Closer closer_at_decision(const Inquiry *inquiry, int side, Pair decision) {
-    if (sides_node(&inquiry->sides, side, decision.node[side])->op == OP_COMPARE)
+    if (graphs_node(&inquiry->graphs, side, decision.node[side])->op == OP_COMPARE)
         return closer_at_comparison(inquiry, side, decision);
     Exact exact;
     evaluate(inquiry, side, &decision.node[side], 1, &exact);
     long double value[SIDES];
-    pair_values(&inquiry->sides, decision, value);
+    pair_values(&inquiry->graphs, decision, value);
     return exact.known ? closer_by_errors(exact_relative_error(&exact, value[SIDE_A]),
                                           exact_relative_error(&exact, value[SIDE_B]))
                        : CLOSER_UNKNOWN;
 }
 
 static void closer_by_values(const Inquiry *inquiry, int side, Report *report) {
-    const Sides *sides = &inquiry->sides;
+    const Graphs *graphs = &inquiry->graphs;
     g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(Pair));
     g_autoptr(GArray) nodes = g_array_new(false, false, sizeof(NodeId));
     for (guint i = 0; i < inquiry->symptoms->len; i++) {
         const Symptom *symptom = &g_array_index(inquiry->symptoms, Symptom, i);
         Pair pair = symptom_pair(symptom);
-        if (symptom->is_followed && node_has_value(sides_node(sides, SIDE_A, pair.node[SIDE_A])) &&
-            node_has_value(sides_node(sides, SIDE_B, pair.node[SIDE_B]))) {
+        if (symptom->is_followed && node_has_value(graphs_node(graphs, SIDE_A, pair.node[SIDE_A])) &&
+            node_has_value(graphs_node(graphs, SIDE_B, pair.node[SIDE_B]))) {
             g_array_append_val(pairs, pair);
             g_array_append_val(nodes, pair.node[side]);
         }
@@ -93,9 +93,9 @@ static void closer_by_values(const Inquiry *inquiry, int side, Report *report) {
         if (!exact[i].known)
             continue;
         for (int judged = 0; judged < SIDES; judged++)
-            total[judged] += exact_relative_error(&exact[i], sides_value(sides, judged, pair.node[judged]));
+            total[judged] += exact_relative_error(&exact[i], graphs_value(graphs, judged, pair.node[judged]));
         if (known++ == 0) {
-            g_autofree char *text = exact_format(&exact[i], sides_node(sides, side, pair.node[side])->type);
+            g_autofree char *text = exact_format(&exact[i], graphs_node(graphs, side, pair.node[side])->type);
             report->exact = report_string(report, "%s", text);
         }
     }
@@ -115,7 +115,7 @@ void closer_of_outputs(const Inquiry *inquiry, const GPtrArray *culprits, Report
         if (!has_exact_meaning(culprit) && (i == 0 || culprit->share > leader->share / 10))
             return;
         if (side < 0 && has_exact_meaning(culprit))
-            side = reference_side(&inquiry->sides, culprit);
+            side = reference_side(&inquiry->graphs, culprit);
     }
     side = MAX(side, SIDE_A);
     if (leader->decision.node[SIDE_A])
@@ -128,26 +128,26 @@ static bool is_input_of(NodeId id, void *inputs) {
     return g_hash_table_contains(inputs, GUINT_TO_POINTER(id));
 }
 
-void closer_of_example(const Sides *sides, const Culprit *culprit, const long double value[SIDES], Report *report,
+void closer_of_example(const Graphs *graphs, const Culprit *culprit, const long double value[SIDES], Report *report,
                        Finding *finding) {
     const Region *region = &culprit->example;
     if (!has_exact_meaning(culprit) || !region->side[SIDE_A].count || !region->side[SIDE_B].count)
         return;
-    int side = MAX(reference_side(sides, culprit), SIDE_A);
+    int side = MAX(reference_side(graphs, culprit), SIDE_A);
     const Expression *expression = &region->side[side];
     if ((side == SIDE_B && !culprit->example_is_birth) || region->is_partial)
         return;
     g_autoptr(GHashTable) inputs = g_hash_table_new(NULL, NULL);
     for (const Term *term = expression->terms; term < expression->terms + expression->count; term++)
-        if (!term->is_operation && (term->partner || sides_node(sides, side, term->node)->fingerprint))
+        if (!term->is_operation && (term->partner || graphs_node(graphs, side, term->node)->fingerprint))
             g_hash_table_add(inputs, GUINT_TO_POINTER(term->node));
     Exact exact;
-    exact_evaluate(sides->graph[side], &region->root.node[side], 1, is_input_of, inputs, &exact);
+    exact_evaluate(graphs->graph[side], &region->root.node[side], 1, is_input_of, inputs, &exact);
     if (!exact.known)
         return;
     if (side == SIDE_B && region->root.negated)
         exact = (Exact){true, -exact.value, -exact.rest};
-    g_autofree char *text = exact_format(&exact, sides_node(sides, side, region->root.node[side])->type);
+    g_autofree char *text = exact_format(&exact, graphs_node(graphs, side, region->root.node[side])->type);
     finding->exact = report_string(report, "%s", text);
     finding->closer =
         closer_by_errors(exact_relative_error(&exact, value[SIDE_A]), exact_relative_error(&exact, value[SIDE_B]));

@@ -5,5 +5,5 @@
 /* Fills in the report's `closer`, `exact` and errors, where exactness has a meaning for the leading culprit. */
 void closer_of_outputs(const Inquiry *inquiry, const GPtrArray *culprits, Report *report);
 /* Fills in the finding's `exact` and `closer`, given what both sides make of A's inputs. */
-void closer_of_example(const Sides *sides, const Culprit *culprit, const long double value[SIDES], Report *report,
+void closer_of_example(const Graphs *graphs, const Culprit *culprit, const long double value[SIDES], Report *report,
                        Finding *finding);

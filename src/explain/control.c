@@ -33,7 +33,7 @@ static StatementId likeliest_line(const Inquiry *inquiry, const GArray *parted, 
         NodeId id = g_array_index(parted, Pair, i).node[SIDE_A];
         if (id >= symptom->printed[SIDE_A].time)
             break;
-        Candidate *candidate = candidate_for(candidates, sides_line(&inquiry->sides, SIDE_A, id));
+        Candidate *candidate = candidate_for(candidates, graphs_line(&inquiry->graphs, SIDE_A, id));
         candidate->since_last_output += id >= since;
         candidate->latest = id;
     }
@@ -52,7 +52,7 @@ static bool walk_from(Inquiry *inquiry, const Pair *decisions, size_t count) {
 }
 
 bool control_by_fingerprint(Inquiry *inquiry) {
-    g_autoptr(GArray) parted = decisions_by_fingerprint(&inquiry->sides);
+    g_autoptr(GArray) parted = decisions_by_fingerprint(&inquiry->graphs);
     g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
     NodeId since = 0, until = 0;
     for (guint i = 0; i < MIN(inquiry->symptoms->len, MOST_SYMPTOMS); i++) {
@@ -67,14 +67,14 @@ bool control_by_fingerprint(Inquiry *inquiry) {
     for (guint i = 0; i < parted->len; i++) {
         Pair pair = g_array_index(parted, Pair, i);
         if (pair.node[SIDE_A] < until &&
-            g_hash_table_contains(lines, GUINT_TO_POINTER(sides_line(&inquiry->sides, SIDE_A, pair.node[SIDE_A]))))
+            g_hash_table_contains(lines, GUINT_TO_POINTER(graphs_line(&inquiry->graphs, SIDE_A, pair.node[SIDE_A]))))
             g_array_append_val(chosen, pair);
     }
     return chosen->len && walk_from(inquiry, (Pair *)chosen->data, chosen->len);
 }
 
 bool control_by_line(Inquiry *inquiry) {
-    g_autoptr(GArray) parted = decisions_by_line(&inquiry->sides);
+    g_autoptr(GArray) parted = decisions_by_line(&inquiry->graphs);
     for (guint i = 0; i < MIN(parted->len, MOST_LINES_TRIED); i++)
         if (walk_from(inquiry, &g_array_index(parted, Pair, i), 1))
             return true;

@@ -7,19 +7,19 @@
 /* Outputs further apart than this many roundings call for an explanation of their own. */
 enum { ORDINARY_ULPS = 1000 };
 
-static guint add_frames(const Sides *sides, int side, PlaceId place, ChainLength length, Report *report, GArray *to) {
+static guint add_frames(const Graphs *graphs, int side, PlaceId place, ChainLength length, Report *report, GArray *to) {
     g_autoptr(GArray) frames = g_array_new(false, false, sizeof(Frame));
-    guint users = statements_chain(sides->statements, side, place, length, frames);
+    guint users = statements_chain(graphs->statements, side, place, length, frames);
     for (guint i = 0; i < frames->len; i++)
         report_add_frame(report, to, &g_array_index(frames, Frame, i));
     return users;
 }
 
 /* Returns "file:line" or the like, for use in a sentence. */
-static const char *add_note(const Sides *sides, int side, PlaceId place, const char *role, const char *text,
+static const char *add_note(const Graphs *graphs, int side, PlaceId place, const char *role, const char *text,
                             Report *report, Finding *finding) {
     Note *note = finding_add_note(finding, role, text);
-    guint users = add_frames(sides, side, place, CHAIN_TO_USER, report, note->frames);
+    guint users = add_frames(graphs, side, place, CHAIN_TO_USER, report, note->frames);
     if (!note->frames->len)
         return "an unknown place";
     const Frame *frame = &g_array_index(note->frames, Frame, users);
@@ -28,11 +28,11 @@ static const char *add_note(const Sides *sides, int side, PlaceId place, const c
                                       : frame->module;
 }
 
-static void note_mode_changes(const Sides *sides, const Culprit *culprit, unsigned bits, Report *report,
+static void note_mode_changes(const Graphs *graphs, const Culprit *culprit, unsigned bits, Report *report,
                               Finding *finding) {
     static const char *const directions[] = {"to nearest", "downwards", "upwards", "towards zero"};
     for (int side = 0; side < SIDES; side++) {
-        const GArray *changes = sides->graph[side]->mode_changes;
+        const GArray *changes = graphs->graph[side]->mode_changes;
         const ModeChange *setter = NULL;
         for (guint i = 0;
              i < changes->len && g_array_index(changes, ModeChange, i).time <= culprit->example.root.node[side]; i++)
@@ -44,7 +44,7 @@ static void note_mode_changes(const Sides *sides, const Culprit *culprit, unsign
             bits == MODE_ROUNDING
                 ? report_string(report, "%c starts to round %s", "AB"[side], directions[setter->mode & bits])
                 : report_string(report, "%c starts to flush subnormal numbers", "AB"[side]);
-        add_note(sides, side, setter->place, "mode-set", text, report, finding);
+        add_note(graphs, side, setter->place, "mode-set", text, report, finding);
     }
 }
 
@@ -56,26 +56,27 @@ static const char *shown_value(const Node *node, long double value, Report *repo
     return report_string(report, "%s", text);
 }
 
-static void describe_example(const Sides *sides, Culprit *culprit, Report *report, Finding *finding) {
+static void describe_example(const Graphs *graphs, Culprit *culprit, Report *report, Finding *finding) {
     Region *region = &culprit->example;
     long double value[SIDES];
-    pair_values(sides, region->root, value);
+    pair_values(graphs, region->root, value);
     if (!culprit->example_is_birth)
-        value[SIDE_B] = region_on_inputs_of_a(sides, region, SIDE_B, OWN_MODES);
-    g_auto(RegionText) text = region_text(sides, region);
+        value[SIDE_B] = region_on_inputs_of_a(graphs, region, SIDE_B, OWN_MODES);
+    g_auto(RegionText) text = region_text(graphs, region);
     for (int side = 0; side < SIDES; side++) {
         if (!text.expression[side])
             continue;
         finding->side[side].expression = report_string(report, "%s", text.expression[side]);
-        finding->side[side].value = shown_value(sides_node(sides, side, region->root.node[side]), value[side], report);
+        finding->side[side].value =
+            shown_value(graphs_node(graphs, side, region->root.node[side]), value[side], report);
     }
     if (text.inputs)
         finding->inputs =
             report_string(report, "%s%s", text.inputs, culprit->example_is_birth ? "" : " (A's values, given to both)");
-    closer_of_example(sides, culprit, value, report, finding);
+    closer_of_example(graphs, culprit, value, report, finding);
 }
 
-static void describe_culprit(const Sides *sides, Culprit *culprit, Report *report) {
+static void describe_culprit(const Graphs *graphs, Culprit *culprit, Report *report) {
     const Diagnosis *diagnosis = &culprit->diagnosis;
     Finding *finding = report_add_finding(report);
     g_autofree char *summary = mechanism_summary(diagnosis->mechanism, diagnosis->actor);
@@ -86,16 +87,16 @@ static void describe_culprit(const Sides *sides, Culprit *culprit, Report *repor
     finding->shown_side = diagnosis->shown_side;
     for (int side = 0; side < SIDES; side++) {
         GArray *frames = finding->side[side].frames;
-        guint users = add_frames(sides, side, diagnosis->place[side],
+        guint users = add_frames(graphs, side, diagnosis->place[side],
                                  diagnosis->is_about_caller ? CHAIN_WHOLE : CHAIN_TO_USER, report, frames);
         if (side == finding->shown_side)
             finding->shown_frame = users + (diagnosis->is_about_caller && users + 1 < frames->len);
     }
-    describe_example(sides, culprit, report, finding);
+    describe_example(graphs, culprit, report, finding);
     if (finding->cause == CAUSE_SUBNORMAL_FLUSH)
-        note_mode_changes(sides, culprit, MODE_FLUSH_INPUTS | MODE_FLUSH_RESULTS, report, finding);
+        note_mode_changes(graphs, culprit, MODE_FLUSH_INPUTS | MODE_FLUSH_RESULTS, report, finding);
     if (finding->cause == CAUSE_ROUNDING_MODE)
-        note_mode_changes(sides, culprit, MODE_ROUNDING, report, finding);
+        note_mode_changes(graphs, culprit, MODE_ROUNDING, report, finding);
 }
 
 /* The largest relative difference among the outputs, and whether any differs in kind. */
@@ -104,10 +105,10 @@ static double widest_gap(const Inquiry *inquiry, bool *differs_in_kind) {
     for (guint i = 0; i < inquiry->symptoms->len; i++) {
         const Symptom *symptom = &g_array_index(inquiry->symptoms, Symptom, i);
         if (!symptom->is_followed ||
-            sides_node(&inquiry->sides, SIDE_A, symptom->printed[SIDE_A].node)->type == TYPE_INT)
+            graphs_node(&inquiry->graphs, SIDE_A, symptom->printed[SIDE_A].node)->type == TYPE_INT)
             continue;
         long double value[SIDES];
-        pair_values(&inquiry->sides, symptom_pair(symptom), value);
+        pair_values(&inquiry->graphs, symptom_pair(symptom), value);
         widest = MAX(widest, relative_distance(value[SIDE_A], value[SIDE_B]));
         *differs_in_kind |= values_differ_in_kind(value[SIDE_A], value[SIDE_B]);
     }
@@ -116,9 +117,9 @@ static double widest_gap(const Inquiry *inquiry, bool *differs_in_kind) {
 
 static const char *meaning_of_rounding(const Inquiry *inquiry, const Culprit *leader, const char *decided_at,
                                        Report *report) {
-    const Sides *sides = &inquiry->sides;
+    const Graphs *graphs = &inquiry->graphs;
     bool differs_in_kind = false;
-    double ulps = widest_gap(inquiry, &differs_in_kind) / pair_epsilon(sides, leader->example.root);
+    double ulps = widest_gap(inquiry, &differs_in_kind) / pair_epsilon(graphs, leader->example.root);
     if (decided_at)
         return report_string(
             report, "This is rounding, but the program turns it into a decision at %s, where the last bit counts.",
@@ -130,26 +131,26 @@ static const char *meaning_of_rounding(const Inquiry *inquiry, const Culprit *le
     if (ulps <= ORDINARY_ULPS)
         return "This is rounding, not a bug in the program or the compiler.";
     long double value[SIDES];
-    pair_values(sides, leader->example.root, value);
+    pair_values(graphs, leader->example.root, value);
     bool cancels_itself =
-        relative_distance(value[SIDE_A], value[SIDE_B]) > ORDINARY_ULPS * pair_epsilon(sides, leader->example.root);
+        relative_distance(value[SIDE_A], value[SIDE_B]) > ORDINARY_ULPS * pair_epsilon(graphs, leader->example.root);
     if (inquiry->amplification < ORDINARY_ULPS / 10)
         return cancels_itself ? "This is rounding, amplified because the expression itself is ill-conditioned."
                               : "This is rounding, which adds up or grows over many steps.";
     const char *text =
         report_string(report, "an ill-conditioned step amplifies the difference %.2g times", inquiry->amplification);
-    const char *where = add_note(sides, SIDE_A, sides_node(sides, SIDE_A, inquiry->amplifier.node[SIDE_A])->place,
+    const char *where = add_note(graphs, SIDE_A, graphs_node(graphs, SIDE_A, inquiry->amplifier.node[SIDE_A])->place,
                                  "amplifier", text, report, &g_array_index(report->findings, Finding, 0));
     return report_string(report, "This is rounding, amplified by an ill-conditioned step at %s.", where);
 }
 
 static const char *meaning_of(const Inquiry *inquiry, const Culprit *leader, Report *report) {
-    const Sides *sides = &inquiry->sides;
+    const Graphs *graphs = &inquiry->graphs;
     const char *decided_at = NULL;
     if (leader->decision.node[SIDE_A]) {
-        const Node *decision = sides_node(sides, SIDE_A, leader->decision.node[SIDE_A]);
+        const Node *decision = graphs_node(graphs, SIDE_A, leader->decision.node[SIDE_A]);
         decided_at =
-            add_note(sides, SIDE_A, decision->place, "decision",
+            add_note(graphs, SIDE_A, decision->place, "decision",
                      decision->op == OP_COMPARE ? "this tips a comparison" : "this tips a conversion to integer",
                      report, &g_array_index(report->findings, Finding, 0));
     }
@@ -171,6 +172,6 @@ static const char *meaning_of(const Inquiry *inquiry, const Culprit *leader, Rep
 
 void describe_culprits(const Inquiry *inquiry, const GPtrArray *culprits, Report *report) {
     for (guint i = 0; i < culprits->len; i++)
-        describe_culprit(&inquiry->sides, culprits->pdata[i], report);
+        describe_culprit(&inquiry->graphs, culprits->pdata[i], report);
     report->meaning = meaning_of(inquiry, culprits->pdata[0], report);
 }

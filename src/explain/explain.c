@@ -57,7 +57,7 @@ static guint walk_from_symptoms(Inquiry *inquiry) {
         Pair pair = symptom_pair(symptom);
         for (int side = 0; side < SIDES; side++)
             slice_add(inquiry->slice[side], pair.node[side]);
-        symptom->is_followed = pair.node[SIDE_A] && pair.node[SIDE_B] && !pair_agrees(&inquiry->sides, pair);
+        symptom->is_followed = pair.node[SIDE_A] && pair.node[SIDE_B] && !pair_agrees(&inquiry->graphs, pair);
         if (!symptom->is_followed)
             continue;
         g_array_append_val(pairs, pair);
@@ -79,7 +79,7 @@ static bool blame_trades(Inquiry *inquiry) {
     bool found = false;
     for (guint i = 0; i < MIN(inquiry->stops->len, MOST_TRADES_TRIED); i++) {
         const Stop *stop = &g_array_index(inquiry->stops, Stop, i);
-        found |= blame_stop(inquiry, stop, signature_of_trade(&inquiry->sides, &stop->region));
+        found |= blame_stop(inquiry, stop, signature_of_trade(&inquiry->graphs, &stop->region));
     }
     return found;
 }
@@ -88,7 +88,7 @@ static bool blame_on_reflection(Inquiry *inquiry) {
     for (guint i = 0; i < inquiry->stops->len; i++) {
         Stop *stop = &g_array_index(inquiry->stops, Stop, i);
         if (stop->weight >= OPEN_ENOUGH / 100 &&
-            blame_stop(inquiry, stop, signature_on_reflection(&inquiry->sides, &stop->region, stop->users)))
+            blame_stop(inquiry, stop, signature_on_reflection(&inquiry->graphs, &stop->region, stop->users)))
             return true;
     }
     return false;
@@ -98,7 +98,7 @@ static bool walk_from_earliest(Inquiry *inquiry) {
     if (tally_total(inquiry->tally) > inquiry->open_weight)
         return true;
     inquiry_close_slices(inquiry);
-    g_autoptr(GArray) pairs = earliest_near_pairs(&inquiry->sides, inquiry->slice);
+    g_autoptr(GArray) pairs = earliest_near_pairs(&inquiry->graphs, inquiry->slice);
     double before = tally_total(inquiry->tally);
     inquiry_walk(inquiry, (Pair *)pairs->data, pairs->len, inquiry->proof);
     return tally_total(inquiry->tally) > before;
@@ -107,7 +107,7 @@ static bool walk_from_earliest(Inquiry *inquiry) {
 static bool blame_unknowns(Inquiry *inquiry) {
     for (guint i = 0; i < MIN(inquiry->stops->len, MOST_UNKNOWNS); i++) {
         const Stop *stop = &g_array_index(inquiry->stops, Stop, i);
-        blame_stop(inquiry, stop, signature_unknown(&inquiry->sides, &stop->region, stop->users));
+        blame_stop(inquiry, stop, signature_unknown(&inquiry->graphs, &stop->region, stop->users));
     }
     if (tally_total(inquiry->tally) > 0 || !inquiry->symptoms->len)
         return true;

@@ -15,7 +15,7 @@ typedef struct {
 } Variable;
 
 typedef struct {
-    const Sides *sides;
+    const Graphs *graphs;
     const Region *region;
     GArray *variables;
     int unnamed;
@@ -36,8 +36,8 @@ char *format_value(long double value, Type type) {
 }
 
 static const Node *node_in_a(const Writer *writer, const Term *term, int side) {
-    return side == SIDE_B && term->partner ? sides_node(writer->sides, SIDE_A, term->partner)
-                                           : sides_node(writer->sides, side, term->node);
+    return side == SIDE_B && term->partner ? graphs_node(writer->graphs, SIDE_A, term->partner)
+                                           : graphs_node(writer->graphs, side, term->node);
 }
 
 static Variable *variable_of(Writer *writer, const Term *term, int side) {
@@ -88,8 +88,8 @@ static void name_variables(Writer *writer, int side) {
                 continue;
             Variable *variable = variable_of(writer, input, side);
             char *name = variable->name ? NULL
-                                        : name_of_operand(writer->sides->graph[side],
-                                                          sides_node(writer->sides, side, user->node), i);
+                                        : name_of_operand(writer->graphs->graph[side],
+                                                          graphs_node(writer->graphs, side, user->node), i);
             if (name)
                 give_name(writer, variable, name);
         }
@@ -97,7 +97,7 @@ static void name_variables(Writer *writer, int side) {
 }
 
 static void write_input(Writer *writer, const Term *term) {
-    const Node *node = sides_node(writer->sides, writer->side, term->node);
+    const Node *node = graphs_node(writer->graphs, writer->side, term->node);
     if (!node_has_value(node)) {
         g_string_append(writer->out, "bits");
         return;
@@ -130,7 +130,7 @@ static void write_infix(Writer *writer, const Term *term, const char *sign, Bind
 }
 
 static void write_call(Writer *writer, const Term *term, const char *name, int depth) {
-    Op op = sides_node(writer->sides, writer->side, term->node)->op;
+    Op op = graphs_node(writer->graphs, writer->side, term->node)->op;
     const char *signs[3] = {op == OP_FNMA || op == OP_FNMS ? "-" : "", "", op == OP_FMS || op == OP_FNMS ? "-" : ""};
     g_string_append_printf(writer->out, "%s(", name);
     for (int i = 0; i < 3 && term->in[i] != NO_TERM; i++) {
@@ -141,7 +141,7 @@ static void write_call(Writer *writer, const Term *term, const char *name, int d
 }
 
 static const char *called_name(const Writer *writer, const Node *node) {
-    const char *symbol = place_symbol(writer->sides->graph[writer->side], node->place);
+    const char *symbol = place_symbol(writer->graphs->graph[writer->side], node->place);
     return strstr(symbol, function_name(node->detail)) && !strstr(symbol, "32") && !strstr(symbol, "64")
                ? symbol
                : function_name(node->detail);
@@ -149,7 +149,7 @@ static const char *called_name(const Writer *writer, const Node *node) {
 
 static void write_term(Writer *writer, int32_t index, Binding context, int depth) {
     const Term *term = &writer->region->side[writer->side].terms[index];
-    const Node *node = sides_node(writer->sides, writer->side, term->node);
+    const Node *node = graphs_node(writer->graphs, writer->side, term->node);
     static const char *const infixes[OP_COUNT] = {[OP_ADD] = " + ", [OP_SUB] = " - ", [OP_MUL] = "*", [OP_DIV] = "/"};
     if (!term->is_operation) {
         write_input(writer, term);
@@ -213,14 +213,14 @@ static void variable_clear(void *variable) {
     g_free(((Variable *)variable)->name);
 }
 
-RegionText region_text(const Sides *sides, Region *region) {
+RegionText region_text(const Graphs *graphs, Region *region) {
     g_autoptr(GArray) variables = g_array_new(false, false, sizeof(Variable));
     g_array_set_clear_func(variables, variable_clear);
-    Writer writer = {.sides = sides, .region = region, .variables = variables};
+    Writer writer = {.graphs = graphs, .region = region, .variables = variables};
     Census census[SIDES] = {0};
     for (int side = 0; side < SIDES; side++) {
         if (region->side[side].count)
-            census[side] = census_of(sides, region, side);
+            census[side] = census_of(graphs, region, side);
         name_variables(&writer, side);
     }
     RegionText text = {0};

@@ -10,6 +10,6 @@ typedef struct {
     char *inputs;            /* "x = 1, y = 2", with A's values; NULL if there are none to show */
 } RegionText;
 
-RegionText region_text(const Sides *sides, Region *region);
+RegionText region_text(const Graphs *graphs, Region *region);
 void region_text_clear(RegionText *text);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RegionText, region_text_clear)

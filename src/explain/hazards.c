@@ -4,7 +4,7 @@
 
 static void blame(Inquiry *inquiry, Mechanism mechanism, int actor, Proof proof, int side, NodeId id) {
     Diagnosis diagnosis = {.mechanism = mechanism, .actor = actor, .proof = proof, .shown_side = side};
-    diagnosis.place[side] = sides_node(&inquiry->sides, side, id)->place;
+    diagnosis.place[side] = graphs_node(&inquiry->graphs, side, id)->place;
     Pair nodes = {0};
     nodes.node[side] = id;
     tally_add_nodes(inquiry->tally, &diagnosis, nodes, 1);
@@ -18,21 +18,21 @@ static Mechanism hazard_of(const Node *node) {
     return node->op == OP_INPUT && node->detail == SOURCE_OUT_OF_BOUNDS ? MECHANISM_OUT_OF_BOUNDS : MECHANISM_NONE;
 }
 
-static gpointer outcome_key(const Sides *sides, int side, NodeId id) {
+static gpointer outcome_key(const Graphs *graphs, int side, NodeId id) {
     return GSIZE_TO_POINTER(
-        hash_mix((uint64_t)sides_line(sides, side, id) << 32 | sides_node(sides, side, id)->fingerprint));
+        hash_mix((uint64_t)graphs_line(graphs, side, id) << 32 | graphs_node(graphs, side, id)->fingerprint));
 }
 
 /* A hazard that gave the same value on both sides has done no harm here. */
 static bool blame_hazards(Inquiry *inquiry, Slice *const slice[SIDES], Proof proof, guint most) {
-    const Sides *sides = &inquiry->sides;
+    const Graphs *graphs = &inquiry->graphs;
     g_autoptr(GHashTable) outcomes = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) hazards = g_array_new(false, false, sizeof(Pair));
     for (int side = 0; side < SIDES; side++) {
         for (NodeId id = 0; (id = slice_next(slice[side], id));) {
-            if (!hazard_of(sides_node(sides, side, id)))
+            if (!hazard_of(graphs_node(graphs, side, id)))
                 continue;
-            gpointer key = outcome_key(sides, side, id);
+            gpointer key = outcome_key(graphs, side, id);
             guint seen = GPOINTER_TO_UINT(g_hash_table_lookup(outcomes, key));
             g_hash_table_insert(outcomes, key, GUINT_TO_POINTER(seen | 1U << side));
             Pair hazard = {0};
@@ -45,9 +45,9 @@ static bool blame_hazards(Inquiry *inquiry, Slice *const slice[SIDES], Proof pro
         Pair hazard = g_array_index(hazards, Pair, i);
         int side = hazard.node[SIDE_B] ? SIDE_B : SIDE_A;
         NodeId id = hazard.node[side];
-        if (GPOINTER_TO_UINT(g_hash_table_lookup(outcomes, outcome_key(sides, side, id))) != 1U << side)
+        if (GPOINTER_TO_UINT(g_hash_table_lookup(outcomes, outcome_key(graphs, side, id))) != 1U << side)
             continue;
-        blame(inquiry, hazard_of(sides_node(sides, side, id)), side, proof, side, id);
+        blame(inquiry, hazard_of(graphs_node(graphs, side, id)), side, proof, side, id);
         blamed++;
     }
     return blamed;
@@ -62,15 +62,15 @@ static NodeId last_symptom_time(const Inquiry *inquiry, int side) {
     NodeId time = 0;
     for (guint i = 0; i < inquiry->symptoms->len; i++)
         time = MAX(time, g_array_index(inquiry->symptoms, Symptom, i).printed[side].time);
-    return MIN(time, inquiry->sides.graph[side]->count);
+    return MIN(time, inquiry->graphs.graph[side]->count);
 }
 
 bool hazards_anywhere(Inquiry *inquiry) {
     Slice *steering[SIDES];
     for (int side = 0; side < SIDES; side++) {
-        steering[side] = slice_new(inquiry->sides.graph[side]);
+        steering[side] = slice_new(inquiry->graphs.graph[side]);
         for (NodeId id = 1, end = last_symptom_time(inquiry, side); id < end; id++) {
-            Op op = sides_node(&inquiry->sides, side, id)->op;
+            Op op = graphs_node(&inquiry->graphs, side, id)->op;
             if (op == OP_COMPARE || op == OP_TO_INT)
                 slice_add(steering[side], id);
         }
@@ -100,14 +100,14 @@ static bool tests_special_value(const Graph *graph, const Node *node) {
 }
 
 bool hazards_dropped_test(Inquiry *inquiry) {
-    const Sides *sides = &inquiry->sides;
+    const Graphs *graphs = &inquiry->graphs;
     g_autoptr(GHashTable) in_a = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) in_b = g_hash_table_new(NULL, NULL);
     GHashTable *first_tests[SIDES] = {in_a, in_b};
     for (int side = 0; side < SIDES; side++)
         for (NodeId id = last_symptom_time(inquiry, side); id-- > 1;)
-            if (tests_special_value(sides->graph[side], sides_node(sides, side, id)))
-                g_hash_table_insert(first_tests[side], GUINT_TO_POINTER(sides_line(sides, side, id)),
+            if (tests_special_value(graphs->graph[side], graphs_node(graphs, side, id)))
+                g_hash_table_insert(first_tests[side], GUINT_TO_POINTER(graphs_line(graphs, side, id)),
                                     GUINT_TO_POINTER(id));
     bool found = false;
     for (int side = 0; side < SIDES && !found; side++) {
@@ -126,7 +126,7 @@ bool hazards_dropped_test(Inquiry *inquiry) {
 bool hazards_unordered(Inquiry *inquiry) {
     for (int side = 0; side < SIDES; side++) {
         for (NodeId id = 1, end = last_symptom_time(inquiry, side); id < end; id++) {
-            const Node *node = sides_node(&inquiry->sides, side, id);
+            const Node *node = graphs_node(&inquiry->graphs, side, id);
             if (node->op == OP_COMPARE && node->bits == RELATION_UNORDERED) {
                 blame(inquiry, MECHANISM_ASSUMES_FINITE, !side, PROOF_SUSPECT, side, id);
                 return true;
@@ -150,7 +150,7 @@ static NodeId wrapped_conversion(const Graph *graph, NodeId id, long double show
 
 bool hazards_wrapped_conversion(Inquiry *inquiry) {
     for (int side = 0; side < SIDES; side++) {
-        const Graph *graph = inquiry->sides.graph[side];
+        const Graph *graph = inquiry->graphs.graph[side];
         NodeId found = 0;
         for (guint i = 0; i < inquiry->symptoms->len && !found; i++) {
             const Symptom *symptom = &g_array_index(inquiry->symptoms, Symptom, i);

@@ -16,13 +16,13 @@ static void record(Inquiry *inquiry, Diagnosis *diagnosis, const Region *region,
 
 static void on_parted(void *self, Region *region, double share) {
     Inquiry *inquiry = self;
-    Diagnosis diagnosis = diagnose_rounding(&inquiry->sides, region);
+    Diagnosis diagnosis = diagnose_rounding(&inquiry->graphs, region);
     record(inquiry, &diagnosis, region, share);
 }
 
 static void on_stopped(void *self, Region *region, Pair users, double weight) {
     Inquiry *inquiry = self;
-    Diagnosis diagnosis = signature_at_a_glance(&inquiry->sides, region, users);
+    Diagnosis diagnosis = signature_at_a_glance(&inquiry->graphs, region, users);
     if (diagnosis.mechanism) {
         record(inquiry, &diagnosis, region, weight);
         return;
@@ -67,13 +67,13 @@ GArray *stops_new(void) {
 }
 
 void inquiry_init(Inquiry *inquiry, Graph *const graph[SIDES], FILE *dump) {
-    *inquiry = (Inquiry){.sides = {{graph[SIDE_A], graph[SIDE_B]}, statements_new(graph)},
+    *inquiry = (Inquiry){.graphs = {{graph[SIDE_A], graph[SIDE_B]}, statements_new(graph)},
                          .stops = stops_new(),
                          .slice = {slice_new(graph[SIDE_A]), slice_new(graph[SIDE_B])},
                          .first_parting = {graph[SIDE_A]->count, graph[SIDE_B]->count}};
-    inquiry->tally = tally_new(&inquiry->sides);
+    inquiry->tally = tally_new(&inquiry->graphs);
     inquiry->walk =
-        walk_new(&inquiry->sides, (Visitor){inquiry, on_parted, on_stopped, on_decided, on_amplified}, dump);
+        walk_new(&inquiry->graphs, (Visitor){inquiry, on_parted, on_stopped, on_decided, on_amplified}, dump);
 }
 
 void inquiry_clear(Inquiry *inquiry) {
@@ -82,7 +82,7 @@ void inquiry_clear(Inquiry *inquiry) {
     g_array_unref(inquiry->stops);
     for (int side = 0; side < SIDES; side++)
         slice_free(inquiry->slice[side]);
-    statements_free(inquiry->sides.statements);
+    statements_free(inquiry->graphs.statements);
 }
 
 static int compare_stops(const void *left, const void *right) {

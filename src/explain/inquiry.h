@@ -22,7 +22,7 @@ typedef struct {
 GArray *stops_new(void);
 
 typedef struct {
-    Sides sides;
+    Graphs graphs;
     GArray *symptoms; /* of Symptom */
     Tally *tally;
     Walk *walk;

@@ -4,7 +4,7 @@
 #include "pairing/effect.h"
 
 typedef struct {
-    const Sides *sides;
+    const Graphs *graphs;
     Region *region;
     Census census[SIDES];
     long double value[SIDES]; /* both on A's inputs */
@@ -20,7 +20,7 @@ static bool conclude(Case *c, Mechanism mechanism, int actor) {
 }
 
 static const Node *result_node(const Case *c, int side) {
-    return sides_node(c->sides, side, c->region->root.node[side]);
+    return graphs_node(c->graphs, side, c->region->root.node[side]);
 }
 
 static bool is_folded(const Case *c, int side) {
@@ -31,7 +31,7 @@ static bool is_folded(const Case *c, int side) {
 static bool has_subnormal(const Case *c, int side) {
     const Expression *expression = &c->region->side[side];
     for (const Term *term = expression->terms; term < expression->terms + expression->count; term++) {
-        const Node *node = sides_node(c->sides, side, term->node);
+        const Node *node = graphs_node(c->graphs, side, term->node);
         if (node->type != TYPE_INT && node_value(node) != 0 &&
             fabsl(node_value(node)) < type_smallest_normal(node->type))
             return true;
@@ -47,7 +47,7 @@ static bool mode_matters(Case *c, int side, unsigned bits) {
     if (c->census[side].calls)
         return bits == MODE_ROUNDING || has_subnormal(c, !side);
     int tried = (int)((own & ~bits) | (other & bits));
-    return !values_agree(region_on_inputs_of_a(c->sides, c->region, side, tried), c->value[side]);
+    return !values_agree(region_on_inputs_of_a(c->graphs, c->region, side, tried), c->value[side]);
 }
 
 static bool by_mode(Case *c) {
@@ -65,7 +65,7 @@ static bool by_mode(Case *c) {
 
 static bool by_conversion(Case *c) {
     for (int side = 0; side < SIDES; side++)
-        if (c->census[side].to_int && sides_node(c->sides, side, c->census[side].to_int)->detail & TO_INT_INVALID)
+        if (c->census[side].to_int && graphs_node(c->graphs, side, c->census[side].to_int)->detail & TO_INT_INVALID)
             return conclude(c, MECHANISM_BAD_CONVERSION, side);
     return false;
 }
@@ -77,7 +77,7 @@ static const Term *operand(const Expression *expression, const Term *term, int i
 /* Counts the squares of inputs in a sum, and keeps their shapes. */
 static int collect_squares(const Case *c, int side, const Term *term, uint64_t squared[2], int found) {
     const Expression *expression = &c->region->side[side];
-    Op op = term->is_operation ? sides_node(c->sides, side, term->node)->op : OP_INPUT;
+    Op op = term->is_operation ? graphs_node(c->graphs, side, term->node)->op : OP_INPUT;
     if (op == OP_ADD && found == 0)
         return collect_squares(c, side, operand(expression, term, 1), squared,
                                MAX(1, collect_squares(c, side, operand(expression, term, 0), squared, -1)));
@@ -92,7 +92,7 @@ static int collect_squares(const Case *c, int side, const Term *term, uint64_t s
 static bool divides(const Case *c, int side, const uint64_t shapes[2]) {
     const Expression *expression = &c->region->side[side];
     for (const Term *term = expression->terms; term < expression->terms + expression->count; term++)
-        if (term->is_operation && sides_node(c->sides, side, term->node)->op == OP_DIV)
+        if (term->is_operation && graphs_node(c->graphs, side, term->node)->op == OP_DIV)
             for (int i = 0; i < 2; i++)
                 if (operand(expression, term, 0)->shape == shapes[i] &&
                     operand(expression, term, 1)->shape == shapes[!i])
@@ -105,7 +105,7 @@ static bool divides_by_norm(const Case *c, int side) {
     const Expression *expression = &c->region->side[side];
     for (const Term *term = expression->terms; term < expression->terms + expression->count; term++) {
         uint64_t squared[2];
-        if (term->is_operation && sides_node(c->sides, side, term->node)->op == OP_DIV &&
+        if (term->is_operation && graphs_node(c->graphs, side, term->node)->op == OP_DIV &&
             collect_squares(c, side, operand(expression, term, 1), squared, 0) == 2 && divides(c, !side, squared))
             return true;
     }
@@ -115,7 +115,7 @@ static bool divides_by_norm(const Case *c, int side) {
 static bool by_complex_range(Case *c) {
     bool in_routine[SIDES];
     for (int side = 0; side < SIDES; side++)
-        in_routine[side] = census_in_complex_routine(c->sides, c->region, side);
+        in_routine[side] = census_in_complex_routine(c->graphs, c->region, side);
     for (int side = 0; side < SIDES; side++) {
         bool is_short = c->region->side[side].count < 64 && c->census[side].divisions;
         if ((in_routine[!side] && !in_routine[side]) || (is_short && divides_by_norm(c, side))) {
@@ -159,7 +159,7 @@ static bool by_folding(Case *c) {
 }
 
 static bool is_in_math_library(const Case *c, int side) {
-    const Module *module = graph_place(c->sides->graph[side], result_node(c, side)->place)->module;
+    const Module *module = graph_place(c->graphs->graph[side], result_node(c, side)->place)->module;
     return module &&
            (g_str_has_prefix(module_name(module), "libm.") || g_str_has_prefix(module_name(module), "libmvec."));
 }
@@ -176,7 +176,7 @@ static bool by_library(Case *c) {
 static void point_at_narrowing(Case *c, int side) {
     const Expression *expression = &c->region->side[side];
     for (const Term *term = expression->terms; term < expression->terms + expression->count; term++) {
-        const Node *node = sides_node(c->sides, side, term->node);
+        const Node *node = graphs_node(c->graphs, side, term->node);
         if (term->is_operation && node->op == OP_NARROW) {
             c->diagnosis.place[side] = node->place;
             c->diagnosis.shown_side = side;
@@ -237,28 +237,28 @@ static bool by_grouping(Case *c) {
     return conclude(c, MECHANISM_REGROUPS, side_with_fewer_operations(c));
 }
 
-Diagnosis diagnosis_at(const Sides *sides, const Region *region) {
+Diagnosis diagnosis_at(const Graphs *graphs, const Region *region) {
     Diagnosis diagnosis = {.proof = PROOF_DATAFLOW};
     int merit[SIDES];
     for (int side = 0; side < SIDES; side++) {
         const Term *result = expression_result(&region->side[side]);
-        NodeId main = census_main_node(sides, region, side);
+        NodeId main = census_main_node(graphs, region, side);
         /* A side that merely passes an input on has no code here; a constant at least has the place of its load. */
-        diagnosis.place[side] = result->is_operation || !result->partner ? sides_node(sides, side, main)->place : 0;
+        diagnosis.place[side] = result->is_operation || !result->partner ? graphs_node(graphs, side, main)->place : 0;
         merit[side] = !diagnosis.place[side]
                           ? 0
-                          : 1 + 2 * result->is_operation + statement_is_line(sides_line(sides, side, main));
+                          : 1 + 2 * result->is_operation + statement_is_line(graphs_line(graphs, side, main));
     }
     diagnosis.shown_side = merit[SIDE_B] > merit[SIDE_A];
     return diagnosis;
 }
 
-Diagnosis diagnose_rounding(const Sides *sides, Region *region) {
-    Case c = {.sides = sides, .region = region, .diagnosis = diagnosis_at(sides, region)};
+Diagnosis diagnose_rounding(const Graphs *graphs, Region *region) {
+    Case c = {.graphs = graphs, .region = region, .diagnosis = diagnosis_at(graphs, region)};
     for (int side = 0; side < SIDES; side++)
-        c.census[side] = census_of(sides, region, side);
-    c.value[SIDE_A] = sides_value(sides, SIDE_A, region->root.node[SIDE_A]);
-    c.value[SIDE_B] = region_on_inputs_of_a(sides, region, SIDE_B, OWN_MODES);
+        c.census[side] = census_of(graphs, region, side);
+    c.value[SIDE_A] = graphs_value(graphs, SIDE_A, region->root.node[SIDE_A]);
+    c.value[SIDE_B] = region_on_inputs_of_a(graphs, region, SIDE_B, OWN_MODES);
 
     static Rule *const rules[] = {by_mode,    by_conversion, by_complex_range, by_special_values, by_folding,
                                   by_library, by_precision,  by_reciprocal,    by_grouping};

@@ -2,6 +2,6 @@
 #pragma once
 #include "explain/mechanism.h"
 
-Diagnosis diagnose_rounding(const Sides *sides, Region *region);
+Diagnosis diagnose_rounding(const Graphs *graphs, Region *region);
 /* A diagnosis that points at the region's main operations, with the mechanism still to be filled in. */
-Diagnosis diagnosis_at(const Sides *sides, const Region *region);
+Diagnosis diagnosis_at(const Graphs *graphs, const Region *region);

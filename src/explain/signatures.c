@@ -14,36 +14,36 @@ static Diagnosis suspected(Diagnosis diagnosis) {
     return diagnosis;
 }
 
-static Diagnosis at_node(const Sides *sides, Diagnosis diagnosis, int side, NodeId id) {
-    diagnosis.place[side] = sides_node(sides, side, id)->place;
+static Diagnosis at_node(const Graphs *graphs, Diagnosis diagnosis, int side, NodeId id) {
+    diagnosis.place[side] = graphs_node(graphs, side, id)->place;
     diagnosis.shown_side = side;
     return diagnosis;
 }
 
-static const Node *root_node(const Sides *sides, const Region *region, int side) {
-    return sides_node(sides, side, region->root.node[side]);
+static const Node *root_node(const Graphs *graphs, const Region *region, int side) {
+    return graphs_node(graphs, side, region->root.node[side]);
 }
 
-static bool are_leaves(const Sides *sides, const Region *region) {
-    return node_is_leaf(root_node(sides, region, SIDE_A)) && node_is_leaf(root_node(sides, region, SIDE_B));
+static bool are_leaves(const Graphs *graphs, const Region *region) {
+    return node_is_leaf(root_node(graphs, region, SIDE_A)) && node_is_leaf(root_node(graphs, region, SIDE_B));
 }
 
 /* A constant is loaded wherever the compiler likes, and once for all its uses, so the use is the better place. */
-static Diagnosis at_region(const Sides *sides, const Region *region, Pair users) {
-    Diagnosis diagnosis = diagnosis_at(sides, region);
-    for (int side = 0; side < SIDES && are_leaves(sides, region); side++)
-        if (users.node[side] && node_is_constant(root_node(sides, region, side)))
-            diagnosis.place[side] = node_source_place(sides->graph[side], users.node[side]);
+static Diagnosis at_region(const Graphs *graphs, const Region *region, Pair users) {
+    Diagnosis diagnosis = diagnosis_at(graphs, region);
+    for (int side = 0; side < SIDES && are_leaves(graphs, region); side++)
+        if (users.node[side] && node_is_constant(root_node(graphs, region, side)))
+            diagnosis.place[side] = node_source_place(graphs->graph[side], users.node[side]);
     return diagnosis;
 }
 
-static Diagnosis of_rounded_leaves(const Sides *sides, const Region *region, Diagnosis diagnosis) {
+static Diagnosis of_rounded_leaves(const Graphs *graphs, const Region *region, Diagnosis diagnosis) {
     long double value[SIDES];
-    pair_values(sides, region->root, value);
+    pair_values(graphs, region->root, value);
     if (values_differ_in_kind(value[SIDE_A], value[SIDE_B]))
         return diagnosis;
     for (int side = 0; side < SIDES; side++) {
-        const Node *narrow = root_node(sides, region, side), *wide = root_node(sides, region, !side);
+        const Node *narrow = root_node(graphs, region, side), *wide = root_node(graphs, region, !side);
         bool is_x87 = wide->type >= TYPE_F80;
         if (value[side] == type_round(TYPE_F32, value[!side]) || value[side] == type_round(TYPE_F64, value[!side]))
             return is_x87 && wide->detail != SOURCE_PARSED ? named(diagnosis, MECHANISM_KEEPS_WIDER, !side)
@@ -54,21 +54,21 @@ static Diagnosis of_rounded_leaves(const Sides *sides, const Region *region, Dia
     enum { FOLDING_ULPS = 1024 };
     double distance = relative_distance(value[SIDE_A], value[SIDE_B]);
     bool are_floats = value[SIDE_A] == (float)value[SIDE_A] && value[SIDE_B] == (float)value[SIDE_B];
-    if (node_is_constant(root_node(sides, region, SIDE_A)) && node_is_constant(root_node(sides, region, SIDE_B)) &&
+    if (node_is_constant(root_node(graphs, region, SIDE_A)) && node_is_constant(root_node(graphs, region, SIDE_B)) &&
         distance <= FOLDING_ULPS * (are_floats ? type_epsilon(TYPE_F32) : type_epsilon(TYPE_F64)))
         return named(diagnosis, MECHANISM_BOTH_FOLD, SIDE_B);
     return diagnosis;
 }
 
 /* Both loads missed one static object by the same distance, and hit whatever each linker put beside it. */
-static bool misses_same_object(const Sides *sides, const Region *region) {
+static bool misses_same_object(const Graphs *graphs, const Region *region) {
     enum { FARTHEST_MISS = 4096 };
     const Module *module[SIDES];
     uint64_t address[SIDES];
     for (int side = 0; side < SIDES; side++) {
-        const Node *node = root_node(sides, region, side);
+        const Node *node = root_node(graphs, region, side);
         module[side] =
-            node->op == OP_INPUT ? graph_locate(sides->graph[side], node_address(node), &address[side]) : NULL;
+            node->op == OP_INPUT ? graph_locate(graphs->graph[side], node_address(node), &address[side]) : NULL;
         if (!module[side])
             return false;
     }
@@ -87,12 +87,12 @@ static bool misses_same_object(const Sides *sides, const Region *region) {
     return false;
 }
 
-static Diagnosis of_leaves(const Sides *sides, const Region *region, Diagnosis diagnosis) {
-    Diagnosis rounded = of_rounded_leaves(sides, region, diagnosis);
+static Diagnosis of_leaves(const Graphs *graphs, const Region *region, Diagnosis diagnosis) {
+    Diagnosis rounded = of_rounded_leaves(graphs, region, diagnosis);
     if (rounded.mechanism)
         return rounded;
-    return misses_same_object(sides, region) ? named(diagnosis_at(sides, region), MECHANISM_OUT_OF_BOUNDS, SIDE_A)
-                                             : diagnosis;
+    return misses_same_object(graphs, region) ? named(diagnosis_at(graphs, region), MECHANISM_OUT_OF_BOUNDS, SIDE_A)
+                                              : diagnosis;
 }
 
 static bool has_paired_input(const Expression *expression) {
@@ -102,17 +102,17 @@ static bool has_paired_input(const Expression *expression) {
     return false;
 }
 
-static Diagnosis of_integer_detour(const Sides *sides, const Region *region, const Census census[SIDES],
+static Diagnosis of_integer_detour(const Graphs *graphs, const Region *region, const Census census[SIDES],
                                    Diagnosis diagnosis) {
     for (int side = 0; side < SIDES; side++) {
         const Census *own = &census[side], *other = &census[!side];
-        if (own->to_int && !other->to_int && sides_node(sides, side, own->to_int)->detail & TO_INT_INVALID)
-            return named(at_node(sides, diagnosis, side, own->to_int), MECHANISM_BAD_CONVERSION, side);
+        if (own->to_int && !other->to_int && graphs_node(graphs, side, own->to_int)->detail & TO_INT_INVALID)
+            return named(at_node(graphs, diagnosis, side, own->to_int), MECHANISM_BAD_CONVERSION, side);
         if (region->is_partial || !has_paired_input(&region->side[side]))
             continue;
         if (own->to_int && !other->to_int && other->operations == 0 && own->sums + own->products + own->divisions == 0)
-            return named(at_node(sides, diagnosis, side, own->to_int), MECHANISM_THROUGH_INTEGER, side);
-        if (root_node(sides, region, side)->op == OP_FROM_BITS && !own->to_int && own->sums + own->products == 0 &&
+            return named(at_node(graphs, diagnosis, side, own->to_int), MECHANISM_THROUGH_INTEGER, side);
+        if (root_node(graphs, region, side)->op == OP_FROM_BITS && !own->to_int && own->sums + own->products == 0 &&
             expression_result(&region->side[!side])->partner)
             return named(diagnosis, MECHANISM_ALIASING, side);
     }
@@ -120,26 +120,26 @@ static Diagnosis of_integer_detour(const Sides *sides, const Region *region, con
 }
 
 /* Polynomials and tables approximate a function, and are not equivalent to it or to one another. */
-static Diagnosis of_approximations(const Sides *sides, Region *region, const Census census[SIDES],
+static Diagnosis of_approximations(const Graphs *graphs, Region *region, const Census census[SIDES],
                                    Diagnosis diagnosis) {
     enum { LIBRARY_ULPS = 64, POLYNOMIAL = 8 };
     long double value[SIDES];
-    pair_values(sides, region->root, value);
+    pair_values(graphs, region->root, value);
     if (region->is_partial || !has_paired_input(&region->side[SIDE_A]) ||
-        relative_distance(value[SIDE_A], value[SIDE_B]) > LIBRARY_ULPS * pair_epsilon(sides, region->root))
+        relative_distance(value[SIDE_A], value[SIDE_B]) > LIBRARY_ULPS * pair_epsilon(graphs, region->root))
         return diagnosis;
     for (int side = 0; side < SIDES; side++)
-        if (root_node(sides, region, side)->op == OP_CALL && census[side].calls & ~census[!side].calls)
-            return named(at_node(sides, diagnosis, side, region->root.node[side]), MECHANISM_REPLACES_CALL, !side);
+        if (root_node(graphs, region, side)->op == OP_CALL && census[side].calls & ~census[!side].calls)
+            return named(at_node(graphs, diagnosis, side, region->root.node[side]), MECHANISM_REPLACES_CALL, !side);
     bool is_one_sided = !census[SIDE_A].operations || !census[SIDE_B].operations;
     if (!is_one_sided && census[SIDE_A].constants + census[SIDE_B].constants >= POLYNOMIAL &&
-        region_inputs_agree(sides, region))
+        region_inputs_agree(graphs, region))
         return suspected(named(diagnosis, MECHANISM_OTHER_LIBRARY, SIDE_B));
     return diagnosis;
 }
 
-static Diagnosis of_comparisons(const Sides *sides, const Region *region, Diagnosis diagnosis) {
-    const Node *a = root_node(sides, region, SIDE_A), *b = root_node(sides, region, SIDE_B);
+static Diagnosis of_comparisons(const Graphs *graphs, const Region *region, Diagnosis diagnosis) {
+    const Node *a = root_node(graphs, region, SIDE_A), *b = root_node(graphs, region, SIDE_B);
     if (a->bits == RELATION_UNORDERED || b->bits == RELATION_UNORDERED)
         return named(diagnosis, MECHANISM_ASSUMES_FINITE, SIDE_B);
     if ((a->mode ^ b->mode) & MODE_FLUSH_INPUTS)
@@ -147,34 +147,34 @@ static Diagnosis of_comparisons(const Sides *sides, const Region *region, Diagno
     return diagnosis;
 }
 
-Diagnosis signature_at_a_glance(const Sides *sides, Region *region, Pair users) {
-    Diagnosis diagnosis = at_region(sides, region, users);
-    const Node *a = root_node(sides, region, SIDE_A), *b = root_node(sides, region, SIDE_B);
+Diagnosis signature_at_a_glance(const Graphs *graphs, Region *region, Pair users) {
+    Diagnosis diagnosis = at_region(graphs, region, users);
+    const Node *a = root_node(graphs, region, SIDE_A), *b = root_node(graphs, region, SIDE_B);
     if (a->op == OP_COMPARE && b->op == OP_COMPARE)
-        return of_comparisons(sides, region, diagnosis);
+        return of_comparisons(graphs, region, diagnosis);
     if (!node_has_value(a) || !node_has_value(b))
         return diagnosis;
-    if (are_leaves(sides, region))
-        return of_leaves(sides, region, diagnosis);
+    if (are_leaves(graphs, region))
+        return of_leaves(graphs, region, diagnosis);
     for (int side = 0; side < SIDES; side++)
-        if (census_in_complex_routine(sides, region, side) && !census_in_complex_routine(sides, region, !side))
+        if (census_in_complex_routine(graphs, region, side) && !census_in_complex_routine(graphs, region, !side))
             return named(diagnosis, MECHANISM_PLAIN_COMPLEX, !side);
-    Census census[SIDES] = {census_of(sides, region, SIDE_A), census_of(sides, region, SIDE_B)};
-    if (a->op == b->op && a->mode != b->mode && census[SIDE_A].operations == 1 && region_inputs_agree(sides, region) &&
+    Census census[SIDES] = {census_of(graphs, region, SIDE_A), census_of(graphs, region, SIDE_B)};
+    if (a->op == b->op && a->mode != b->mode && census[SIDE_A].operations == 1 && region_inputs_agree(graphs, region) &&
         has_paired_input(&region->side[SIDE_A]))
-        return diagnose_rounding(sides, region);
-    diagnosis = of_integer_detour(sides, region, census, diagnosis);
-    return diagnosis.mechanism ? diagnosis : of_approximations(sides, region, census, diagnosis);
+        return diagnose_rounding(graphs, region);
+    diagnosis = of_integer_detour(graphs, region, census, diagnosis);
+    return diagnosis.mechanism ? diagnosis : of_approximations(graphs, region, census, diagnosis);
 }
 
-static bool is_32_bit(const Sides *sides, int side, NodeId id) {
-    const Module *module = graph_place(sides->graph[side], sides_node(sides, side, id)->place)->module;
+static bool is_32_bit(const Graphs *graphs, int side, NodeId id) {
+    const Module *module = graph_place(graphs->graph[side], graphs_node(graphs, side, id)->place)->module;
     return module && module_is_32_bit(module);
 }
 
 /* Integers that are equal in their low bits were computed alike, and wrapped round or extended differently. */
-static Diagnosis of_integers(const Sides *sides, const Region *region, Diagnosis diagnosis) {
-    const Node *a = root_node(sides, region, SIDE_A), *b = root_node(sides, region, SIDE_B);
+static Diagnosis of_integers(const Graphs *graphs, const Region *region, Diagnosis diagnosis) {
+    const Node *a = root_node(graphs, region, SIDE_A), *b = root_node(graphs, region, SIDE_B);
     if (a->op != OP_FROM_INT || b->op != OP_FROM_INT)
         return diagnosis;
     long double gap = fabsl(node_value(a) - node_value(b));
@@ -184,68 +184,69 @@ static Diagnosis of_integers(const Sides *sides, const Region *region, Diagnosis
     if (a->detail != b->detail)
         return diagnosis;
     bool is_same_target =
-        is_32_bit(sides, SIDE_A, region->root.node[SIDE_A]) == is_32_bit(sides, SIDE_B, region->root.node[SIDE_B]);
+        is_32_bit(graphs, SIDE_A, region->root.node[SIDE_A]) == is_32_bit(graphs, SIDE_B, region->root.node[SIDE_B]);
     return suspected(named(diagnosis, is_same_target ? MECHANISM_SIGNED_OVERFLOW : MECHANISM_INTEGER_TYPE, smaller));
 }
 
-Diagnosis signature_on_reflection(const Sides *sides, Region *region, Pair users) {
-    Diagnosis diagnosis = at_region(sides, region, users);
-    if (!node_has_value(root_node(sides, region, SIDE_A)) || !node_has_value(root_node(sides, region, SIDE_B)))
+Diagnosis signature_on_reflection(const Graphs *graphs, Region *region, Pair users) {
+    Diagnosis diagnosis = at_region(graphs, region, users);
+    if (!node_has_value(root_node(graphs, region, SIDE_A)) || !node_has_value(root_node(graphs, region, SIDE_B)))
         return diagnosis;
     long double value[SIDES];
-    pair_values(sides, region->root, value);
+    pair_values(graphs, region->root, value);
     if (!values_differ_in_kind(value[SIDE_A], value[SIDE_B]))
-        return of_integers(sides, region, diagnosis);
+        return of_integers(graphs, region, diagnosis);
     if (value[SIDE_A] == value[SIDE_B])
         return suspected(named(diagnosis, MECHANISM_IGNORES_SIGN, SIDE_B));
     int finite = isfinite(value[SIDE_A]) ? SIDE_A : SIDE_B;
-    if (!node_is_leaf(root_node(sides, region, !finite)))
-        diagnosis = at_node(sides, diagnosis, !finite, region->root.node[!finite]);
+    if (!node_is_leaf(root_node(graphs, region, !finite)))
+        diagnosis = at_node(graphs, diagnosis, !finite, region->root.node[!finite]);
     return suspected(named(diagnosis, isnan(value[finite]) ? MECHANISM_NAN_SIGN : MECHANISM_ASSUMES_FINITE, finite));
 }
 
 /* The node on `side` that is like `like` of the other side, was made on the same line, and is nearest to `near`. */
-static NodeId find_twin(const Sides *sides, int side, NodeId like, NodeId near) {
-    const Node *model = sides_node(sides, !side, like);
+static NodeId find_twin(const Graphs *graphs, int side, NodeId like, NodeId near) {
+    const Node *model = graphs_node(graphs, !side, like);
     NodeId best = 0;
-    for (NodeId id = 1; id < sides->graph[side]->count; id++) {
-        const Node *node = sides_node(sides, side, id);
+    for (NodeId id = 1; id < graphs->graph[side]->count; id++) {
+        const Node *node = graphs_node(graphs, side, id);
         if (node->fingerprint == model->fingerprint && node->op == model->op && id != near &&
-            sides_line(sides, side, id) == sides_line(sides, side, near) &&
+            graphs_line(graphs, side, id) == graphs_line(graphs, side, near) &&
             (!best || ABS((int64_t)id - near) < ABS((int64_t)best - near)))
             best = id;
     }
     return best;
 }
 
-static bool has_same_lines(const Sides *sides, int side, PlaceId one, PlaceId other) {
+static bool has_same_lines(const Graphs *graphs, int side, PlaceId one, PlaceId other) {
     g_autoptr(GArray) first = g_array_new(false, false, sizeof(Frame));
     g_autoptr(GArray) second = g_array_new(false, false, sizeof(Frame));
-    statements_chain(sides->statements, side, one, CHAIN_WHOLE, first);
-    statements_chain(sides->statements, side, other, CHAIN_WHOLE, second);
+    statements_chain(graphs->statements, side, one, CHAIN_WHOLE, first);
+    statements_chain(graphs->statements, side, other, CHAIN_WHOLE, second);
     for (guint i = 0; i < first->len && first->len == second->len; i++)
         if (g_array_index(first, Frame, i).line != g_array_index(second, Frame, i).line)
             return false;
     return first->len == second->len;
 }
 
-Diagnosis signature_of_trade(const Sides *sides, const Region *region) {
+Diagnosis signature_of_trade(const Graphs *graphs, const Region *region) {
     Diagnosis diagnosis = {.proof = PROOF_DATAFLOW, .is_about_caller = true};
     for (int side = 0; side < SIDES; side++) {
         NodeId own = region->root.node[side];
-        NodeId twin =
-            node_is_constant(sides_node(sides, side, own)) ? 0 : find_twin(sides, side, region->root.node[!side], own);
-        diagnosis.place[side] = sides_node(sides, side, own)->place;
+        NodeId twin = node_is_constant(graphs_node(graphs, side, own))
+                          ? 0
+                          : find_twin(graphs, side, region->root.node[!side], own);
+        diagnosis.place[side] = graphs_node(graphs, side, own)->place;
         /* From one call, the two values are merely two turns of a loop. */
-        if (!twin || sides_node(sides, side, twin)->place == diagnosis.place[side])
+        if (!twin || graphs_node(graphs, side, twin)->place == diagnosis.place[side])
             return diagnosis;
-        if (!has_same_lines(sides, side, diagnosis.place[side], sides_node(sides, side, twin)->place))
+        if (!has_same_lines(graphs, side, diagnosis.place[side], graphs_node(graphs, side, twin)->place))
             diagnosis.proof = PROOF_SUSPECT;
     }
     return named(diagnosis, MECHANISM_TRADES_PLACES, SIDE_B);
 }
 
-Diagnosis signature_unknown(const Sides *sides, const Region *region, Pair users) {
-    return suspected(named(at_region(sides, region, users),
-                           are_leaves(sides, region) ? MECHANISM_OTHER_INPUT : MECHANISM_OTHER_EXPRESSION, SIDE_B));
+Diagnosis signature_unknown(const Graphs *graphs, const Region *region, Pair users) {
+    return suspected(named(at_region(graphs, region, users),
+                           are_leaves(graphs, region) ? MECHANISM_OTHER_INPUT : MECHANISM_OTHER_EXPRESSION, SIDE_B));
 }

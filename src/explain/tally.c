@@ -4,7 +4,7 @@
 #define NEGLIGIBLE_SHARE 1e-4
 
 struct Tally {
-    const Sides *sides;
+    const Graphs *graphs;
     GHashTable *culprits; /* by heading and mechanism */
 };
 
@@ -13,9 +13,9 @@ static void culprit_free(void *culprit) {
     g_free(culprit);
 }
 
-Tally *tally_new(const Sides *sides) {
+Tally *tally_new(const Graphs *graphs) {
     Tally *tally = g_new(Tally, 1);
-    *tally = (Tally){sides, g_hash_table_new_full(NULL, NULL, NULL, culprit_free)};
+    *tally = (Tally){graphs, g_hash_table_new_full(NULL, NULL, NULL, culprit_free)};
     return tally;
 }
 
@@ -24,12 +24,12 @@ void tally_free(Tally *tally) {
     g_free(tally);
 }
 
-static uint32_t heading_of(const Sides *sides, const Diagnosis *diagnosis) {
+static uint32_t heading_of(const Graphs *graphs, const Diagnosis *diagnosis) {
     int side = diagnosis->shown_side;
     if (!diagnosis->is_about_caller)
-        return statements_heading(sides->statements, side, diagnosis->place[side]);
+        return statements_heading(graphs->statements, side, diagnosis->place[side]);
     g_autoptr(GArray) frames = g_array_new(false, false, sizeof(Frame));
-    statements_chain(sides->statements, side, diagnosis->place[side], CHAIN_WHOLE, frames);
+    statements_chain(graphs->statements, side, diagnosis->place[side], CHAIN_WHOLE, frames);
     uint64_t hash = 0;
     for (guint i = 0; i < frames->len; i++)
         hash = hash_mix(hash + g_array_index(frames, Frame, i).line);
@@ -43,10 +43,10 @@ static bool is_better_example(const Culprit *culprit, const Region *region, bool
 }
 
 Culprit *tally_add(Tally *tally, const Diagnosis *diagnosis, const Region *region, double share) {
-    uint32_t heading = heading_of(tally->sides, diagnosis);
+    uint32_t heading = heading_of(tally->graphs, diagnosis);
     gpointer key = GSIZE_TO_POINTER((gsize)heading << 8 | diagnosis->mechanism);
     Culprit *culprit = g_hash_table_lookup(tally->culprits, key);
-    bool is_birth = region_inputs_agree(tally->sides, region);
+    bool is_birth = region_inputs_agree(tally->graphs, region);
     if (!culprit) {
         culprit = g_new0(Culprit, 1);
         culprit->heading = heading;
@@ -68,7 +68,7 @@ Culprit *tally_add_nodes(Tally *tally, const Diagnosis *diagnosis, Pair nodes, d
     Region region = {0};
     region_start(&region, nodes);
     for (int side = 0; side < SIDES; side++) {
-        const Node *node = sides_node(tally->sides, side, nodes.node[side]);
+        const Node *node = graphs_node(tally->graphs, side, nodes.node[side]);
         if (!nodes.node[side])
             continue;
         int32_t in[3] = {NO_TERM, NO_TERM, NO_TERM};

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct Tally Tally;
 
-Tally *tally_new(const Sides *sides);
+Tally *tally_new(const Graphs *graphs);
 void tally_free(Tally *tally);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tally, tally_free)
 

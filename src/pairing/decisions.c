@@ -1,6 +1,6 @@
 #include "pairing/decisions.h"
 
-bool decision_operands(const Sides *sides, Pair compares, Pair operands[2]) {
+bool decision_operands(const Graphs *graphs, Pair compares, Pair operands[2]) {
     double best = -INFINITY;
     bool best_is_swapped = false;
     for (int swapped = 0; swapped < 2; swapped++) {
@@ -8,13 +8,13 @@ bool decision_operands(const Sides *sides, Pair compares, Pair operands[2]) {
         double score = 0;
         for (int i = 0; i < 2; i++) {
             for (int side = 0; side < SIDES; side++) {
-                NodeId input = sides_node(sides, side, compares.node[side])->in[side == SIDE_B ? i ^ swapped : i];
-                tried[i].node[side] = skip_widening(sides->graph[side], input);
+                NodeId input = graphs_node(graphs, side, compares.node[side])->in[side == SIDE_B ? i ^ swapped : i];
+                tried[i].node[side] = skip_widening(graphs->graph[side], input);
             }
-            score += pair_likeness(sides, &tried[i], 1e-3);
+            score += pair_likeness(graphs, &tried[i], 1e-3);
             /* Where the operands are equal over the reals, only their origins tell them apart. */
-            score += 0.5 * (node_is_leaf(sides_node(sides, SIDE_A, tried[i].node[SIDE_A])) ==
-                            node_is_leaf(sides_node(sides, SIDE_B, tried[i].node[SIDE_B])));
+            score += 0.5 * (node_is_leaf(graphs_node(graphs, SIDE_A, tried[i].node[SIDE_A])) ==
+                            node_is_leaf(graphs_node(graphs, SIDE_B, tried[i].node[SIDE_B])));
         }
         if (score > best) {
             best = score;
@@ -38,17 +38,17 @@ bool decision_is_alike(const Node *compare, Relation relation) {
     return acts_alike(compare, compare->bits, relation);
 }
 
-static bool has_unordered(const Sides *sides, Pair compares) {
-    return sides_node(sides, SIDE_A, compares.node[SIDE_A])->bits == RELATION_UNORDERED &&
-           sides_node(sides, SIDE_B, compares.node[SIDE_B])->bits == RELATION_UNORDERED;
+static bool has_unordered(const Graphs *graphs, Pair compares) {
+    return graphs_node(graphs, SIDE_A, compares.node[SIDE_A])->bits == RELATION_UNORDERED &&
+           graphs_node(graphs, SIDE_B, compares.node[SIDE_B])->bits == RELATION_UNORDERED;
 }
 
-bool decision_differs(const Sides *sides, Pair compares) {
-    const Node *a = sides_node(sides, SIDE_A, compares.node[SIDE_A]),
-               *b = sides_node(sides, SIDE_B, compares.node[SIDE_B]);
+bool decision_differs(const Graphs *graphs, Pair compares) {
+    const Node *a = graphs_node(graphs, SIDE_A, compares.node[SIDE_A]),
+               *b = graphs_node(graphs, SIDE_B, compares.node[SIDE_B]);
     Pair operands[2];
-    bool is_mirrored = decision_operands(sides, compares, operands) ^ (operands[0].negated || operands[1].negated);
-    if (has_unordered(sides, compares)) {
+    bool is_mirrored = decision_operands(graphs, compares, operands) ^ (operands[0].negated || operands[1].negated);
+    if (has_unordered(graphs, compares)) {
         /* Both met a NaN, but each may treat it like another of the ordered outcomes. */
         for (Relation like = 0; like < RELATION_UNORDERED; like++)
             if (decision_is_alike(a, like) && !decision_is_alike(b, is_mirrored ? mirrored(like) : like))
@@ -71,14 +71,14 @@ typedef struct {
 } Queue;
 
 typedef struct {
-    const Sides *sides;
+    const Graphs *graphs;
     GArray *compares[SIDES]; /* of NodeId; 0 once paired */
     GArray *parted;
 } Matcher;
 
-static uint64_t key_of(const Sides *sides, int side, NodeId id, KeyParts parts) {
-    return (parts & KEY_LINE ? (uint64_t)sides_line(sides, side, id) << 32 : 0) |
-           (parts & KEY_FINGERPRINT ? sides_node(sides, side, id)->fingerprint : 0);
+static uint64_t key_of(const Graphs *graphs, int side, NodeId id, KeyParts parts) {
+    return (parts & KEY_LINE ? (uint64_t)graphs_line(graphs, side, id) << 32 : 0) |
+           (parts & KEY_FINGERPRINT ? graphs_node(graphs, side, id)->fingerprint : 0);
 }
 
 static Queue *find_queue(Queue *queues, size_t mask, uint64_t key) {
@@ -89,14 +89,14 @@ static Queue *find_queue(Queue *queues, size_t mask, uint64_t key) {
 }
 
 /* Among millions of comparisons, some share a fingerprint by chance. */
-static bool has_same_operands(const Sides *sides, Pair compares) {
+static bool has_same_operands(const Graphs *graphs, Pair compares) {
     Pair operands[2];
-    decision_operands(sides, compares, operands);
-    return pair_is_same_real(sides, operands[0]) && pair_is_same_real(sides, operands[1]);
+    decision_operands(graphs, compares, operands);
+    return pair_is_same_real(graphs, operands[0]) && pair_is_same_real(graphs, operands[1]);
 }
 
 static void pair_by_key(Matcher *matcher, KeyParts parts) {
-    const Sides *sides = matcher->sides;
+    const Graphs *graphs = matcher->graphs;
     GArray *in_a = matcher->compares[SIDE_A], *in_b = matcher->compares[SIDE_B];
     size_t mask = ((size_t)1 << g_bit_storage(in_b->len + in_b->len / 2)) - 1;
     g_autofree Queue *queues = g_new0(Queue, mask + 1);
@@ -105,21 +105,21 @@ static void pair_by_key(Matcher *matcher, KeyParts parts) {
         NodeId id = g_array_index(in_b, NodeId, i);
         if (!id)
             continue;
-        uint64_t key = key_of(sides, SIDE_B, id, parts);
+        uint64_t key = key_of(graphs, SIDE_B, id, parts);
         Queue *queue = find_queue(queues, mask, key);
         next[i] = queue->first;
         *queue = (Queue){.key = key, .first = i + 1, .is_used = true};
     }
     for (uint32_t i = 0; i < in_a->len; i++) {
         NodeId *a = &g_array_index(in_a, NodeId, i);
-        Queue *queue = *a ? find_queue(queues, mask, key_of(sides, SIDE_A, *a, parts)) : NULL;
+        Queue *queue = *a ? find_queue(queues, mask, key_of(graphs, SIDE_A, *a, parts)) : NULL;
         if (!queue || !queue->first || queue->has_parted)
             continue;
         NodeId *b = &g_array_index(in_b, NodeId, queue->first - 1);
         queue->first = next[queue->first - 1];
         Pair pair = {.node = {*a, *b}};
         *a = *b = 0;
-        if (!decision_differs(sides, pair) || (parts & KEY_FINGERPRINT && !has_same_operands(sides, pair)))
+        if (!decision_differs(graphs, pair) || (parts & KEY_FINGERPRINT && !has_same_operands(graphs, pair)))
             continue;
         g_array_append_val(matcher->parted, pair);
         queue->has_parted = parts == KEY_LINE;
@@ -131,12 +131,12 @@ static int compare_times(const void *left, const void *right) {
     return (x > y) - (x < y);
 }
 
-static GArray *find_parted(const Sides *sides, const KeyParts *passes, size_t count) {
-    Matcher matcher = {.sides = sides, .parted = g_array_new(false, false, sizeof(Pair))};
+static GArray *find_parted(const Graphs *graphs, const KeyParts *passes, size_t count) {
+    Matcher matcher = {.graphs = graphs, .parted = g_array_new(false, false, sizeof(Pair))};
     for (int side = 0; side < SIDES; side++) {
         matcher.compares[side] = g_array_new(false, false, sizeof(NodeId));
-        for (NodeId id = 1; id < sides->graph[side]->count; id++) {
-            const Node *node = sides_node(sides, side, id);
+        for (NodeId id = 1; id < graphs->graph[side]->count; id++) {
+            const Node *node = graphs_node(graphs, side, id);
             if (node->op == OP_COMPARE && node->in[0] && node->in[1])
                 g_array_append_val(matcher.compares[side], id);
         }
@@ -149,11 +149,11 @@ static GArray *find_parted(const Sides *sides, const KeyParts *passes, size_t co
     return matcher.parted;
 }
 
-GArray *decisions_by_fingerprint(const Sides *sides) {
+GArray *decisions_by_fingerprint(const Graphs *graphs) {
     /* Compilers do not always give a comparison the same line. */
-    return find_parted(sides, (KeyParts[]){KEY_FINGERPRINT | KEY_LINE, KEY_FINGERPRINT}, 2);
+    return find_parted(graphs, (KeyParts[]){KEY_FINGERPRINT | KEY_LINE, KEY_FINGERPRINT}, 2);
 }
 
-GArray *decisions_by_line(const Sides *sides) {
-    return find_parted(sides, (KeyParts[]){KEY_LINE}, 1);
+GArray *decisions_by_line(const Graphs *graphs) {
+    return find_parted(graphs, (KeyParts[]){KEY_LINE}, 1);
 }

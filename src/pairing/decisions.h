@@ -3,15 +3,15 @@
 #include "pairing/likeness.h"
 
 /* Pairs the operands of two OP_COMPARE nodes, in whichever order suits them. Returns true if B's are swapped. */
-bool decision_operands(const Sides *sides, Pair compares, Pair operands[2]);
+bool decision_operands(const Graphs *graphs, Pair compares, Pair operands[2]);
 /* True if the program acted differently on the two outcomes. */
-bool decision_differs(const Sides *sides, Pair compares);
+bool decision_differs(const Graphs *graphs, Pair compares);
 /* True if `relation`, found in place of the comparison's own, would have been acted on alike. */
 bool decision_is_alike(const Node *compare, Relation relation);
 
 /* Both return the Pairs of comparisons that went different ways, in A's order. */
 
 /* Among comparisons of the same real quantities. */
-GArray *decisions_by_fingerprint(const Sides *sides);
+GArray *decisions_by_fingerprint(const Graphs *graphs);
 /* The first on each line, pairing a line's comparisons in the order in which they ran. */
-GArray *decisions_by_line(const Sides *sides);
+GArray *decisions_by_line(const Graphs *graphs);

@@ -33,7 +33,7 @@ static GArray *first_unmatched(const Slice *own, const Slice *other) {
     return found;
 }
 
-GArray *earliest_near_pairs(const Sides *sides, Slice *const slice[SIDES]) {
+GArray *earliest_near_pairs(const Graphs *graphs, Slice *const slice[SIDES]) {
     g_autoptr(GArray) in_a = first_unmatched(slice[SIDE_A], slice[SIDE_B]);
     g_autoptr(GArray) in_b = first_unmatched(slice[SIDE_B], slice[SIDE_A]);
     GArray *pairs = g_array_new(false, false, sizeof(Pair));
@@ -43,9 +43,9 @@ GArray *earliest_near_pairs(const Sides *sides, Slice *const slice[SIDES]) {
         for (guint j = 0; j < in_b->len; j++) {
             Pair pair = {.node = {g_array_index(in_a, NodeId, i), g_array_index(in_b, NodeId, j)}};
             long double value[SIDES];
-            pair_values(sides, pair, value);
+            pair_values(graphs, pair, value);
             double distance = (double)fabsl((value[SIDE_A] - value[SIDE_B]) / value[SIDE_A]);
-            if (distance < best_distance && distance <= 16 * pair_epsilon(sides, pair)) {
+            if (distance < best_distance && distance <= 16 * pair_epsilon(graphs, pair)) {
                 best = pair;
                 best_distance = distance;
             }

@@ -5,4 +5,4 @@
 #include "pairing/likeness.h"
 
 /* Returns Pairs of close values, among the first in each slice whose value the other slice lacks. */
-GArray *earliest_near_pairs(const Sides *sides, Slice *const slice[SIDES]);
+GArray *earliest_near_pairs(const Graphs *graphs, Slice *const slice[SIDES]);

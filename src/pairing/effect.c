@@ -6,21 +6,21 @@ static void gather(const Expression *expression, const Term *term, long double i
         in[i] = term->in[i] == NO_TERM ? 0 : expression->terms[term->in[i]].value;
 }
 
-static long double value_in_a(const Sides *sides, const Term *term, int side) {
+static long double value_in_a(const Graphs *graphs, const Term *term, int side) {
     if (side == SIDE_A || !term->partner)
-        return sides_value(sides, side, term->node);
-    long double value = sides_value(sides, SIDE_A, term->partner);
+        return graphs_value(graphs, side, term->node);
+    long double value = graphs_value(graphs, SIDE_A, term->partner);
     return term->negated ? -value : value;
 }
 
-static bool has_meaning(const Sides *sides, const Expression *expression, const Term *term, int side) {
-    const Node *node = sides_node(sides, side, term->node);
-    return op_has_meaning(node->op) && node_has_value(sides_node(sides, side, expression->terms[term->in[0]].node));
+static bool has_meaning(const Graphs *graphs, const Expression *expression, const Term *term, int side) {
+    const Node *node = graphs_node(graphs, side, term->node);
+    return op_has_meaning(node->op) && node_has_value(graphs_node(graphs, side, expression->terms[term->in[0]].node));
 }
 
-static long double redo(const Sides *sides, const Expression *expression, const Term *term, int side, int mode) {
-    const Node *node = sides_node(sides, side, term->node);
-    if (!has_meaning(sides, expression, term, side))
+static long double redo(const Graphs *graphs, const Expression *expression, const Term *term, int side, int mode) {
+    const Node *node = graphs_node(graphs, side, term->node);
+    if (!has_meaning(graphs, expression, term, side))
         return node_value(node);
     long double in[3];
     gather(expression, term, in);
@@ -32,7 +32,7 @@ static long double redo(const Sides *sides, const Expression *expression, const 
     long double own[3] = {0};
     bool is_unchanged = true;
     for (int i = 0; i < 3 && term->in[i] != NO_TERM; i++) {
-        own[i] = sides_value(sides, side, expression->terms[term->in[i]].node);
+        own[i] = graphs_value(graphs, side, expression->terms[term->in[i]].node);
         is_unchanged &= values_agree(own[i], in[i]);
     }
     if (is_unchanged)
@@ -46,18 +46,18 @@ static long double signed_result(const Region *region, int side) {
     return side == SIDE_B && region->root.negated ? -value : value;
 }
 
-long double region_on_inputs_of_a(const Sides *sides, Region *region, int side, int mode) {
+long double region_on_inputs_of_a(const Graphs *graphs, Region *region, int side, int mode) {
     const Expression *expression = &region->side[side];
     for (Term *term = expression->terms; term < expression->terms + expression->count; term++) {
         term->value = term->is_operation
-                          ? redo(sides, expression, term, side, mode)
-                          : type_round(sides_node(sides, side, term->node)->type, value_in_a(sides, term, side));
+                          ? redo(graphs, expression, term, side, mode)
+                          : type_round(graphs_node(graphs, side, term->node)->type, value_in_a(graphs, term, side));
     }
     return signed_result(region, side);
 }
 
 /* At the terms' current values. */
-static void find_slopes(const Sides *sides, const Expression *expression, int side) {
+static void find_slopes(const Graphs *graphs, const Expression *expression, int side) {
     for (int32_t i = 0; i < expression->count; i++)
         expression->terms[i].slope = i == expression->count - 1;
     for (int32_t k = expression->count - 1; k >= 0; k--) {
@@ -69,15 +69,15 @@ static void find_slopes(const Sides *sides, const Expression *expression, int si
         for (int i = 0; i < 3; i++)
             if (term->in[i] != NO_TERM)
                 expression->terms[term->in[i]].slope +=
-                    term->slope * op_slope(sides_node(sides, side, term->node), in, i);
+                    term->slope * op_slope(graphs_node(graphs, side, term->node), in, i);
     }
 }
 
 /* Moves a variable input by up to a percent, and by the same amount wherever its value occurs. */
-static long double perturbed(const Sides *sides, const Term *term, int side) {
-    long double value = value_in_a(sides, term, side);
-    if (!term->partner || node_is_constant(sides_node(sides, side, term->node)) ||
-        node_is_constant(sides_node(sides, !side, term->partner)))
+static long double perturbed(const Graphs *graphs, const Term *term, int side) {
+    long double value = value_in_a(graphs, term, side);
+    if (!term->partner || node_is_constant(graphs_node(graphs, side, term->node)) ||
+        node_is_constant(graphs_node(graphs, !side, term->partner)))
         return value;
     double size = fabs((double)value);
     uint64_t bits;
@@ -86,41 +86,41 @@ static long double perturbed(const Sides *sides, const Term *term, int side) {
 }
 
 /* Returns how far rounding could move the result. */
-static double evaluate_perturbed(const Sides *sides, const Expression *expression, int side) {
+static double evaluate_perturbed(const Graphs *graphs, const Expression *expression, int side) {
     for (Term *term = expression->terms; term < expression->terms + expression->count; term++) {
         long double in[3];
         gather(expression, term, in);
-        const Node *node = sides_node(sides, side, term->node);
-        term->value = !term->is_operation                          ? perturbed(sides, term, side)
-                      : has_meaning(sides, expression, term, side) ? op_apply_ideal(node, in)
-                                                                   : node_value(node);
+        const Node *node = graphs_node(graphs, side, term->node);
+        term->value = !term->is_operation                           ? perturbed(graphs, term, side)
+                      : has_meaning(graphs, expression, term, side) ? op_apply_ideal(node, in)
+                                                                    : node_value(node);
     }
-    find_slopes(sides, expression, side);
+    find_slopes(graphs, expression, side);
     double noise = 0;
     for (const Term *term = expression->terms; term < expression->terms + expression->count; term++) {
-        const Node *node = sides_node(sides, side, term->node);
+        const Node *node = graphs_node(graphs, side, term->node);
         if (node->type != TYPE_INT && term->value != 0)
             noise += fabs(term->slope * (double)term->value) * MAX(type_epsilon(node->type), type_epsilon(TYPE_F64));
     }
     return noise;
 }
 
-bool region_is_equivalent(const Sides *sides, Region *region) {
-    if (pair_is_same_real(sides, region->root))
+bool region_is_equivalent(const Graphs *graphs, Region *region) {
+    if (pair_is_same_real(graphs, region->root))
         return true;
     if (region->is_partial)
         return false;
     double noise = 0;
     for (int side = 0; side < SIDES; side++)
-        noise += evaluate_perturbed(sides, &region->side[side], side);
+        noise += evaluate_perturbed(graphs, &region->side[side], side);
     return isfinite(noise) && fabsl(signed_result(region, SIDE_A) - signed_result(region, SIDE_B)) <= 4 * noise;
 }
 
 /* A NaN, an infinity or a zero's sign comes from an input that differs in kind too, or else is made here. */
-static void share_by_kind(const Sides *sides, const Expression *b, bool is_local) {
+static void share_by_kind(const Graphs *graphs, const Expression *b, bool is_local) {
     bool any_in_kind = false;
     for (Term *term = b->terms; term < b->terms + b->count; term++) {
-        long double x = value_in_a(sides, term, SIDE_B), y = sides_value(sides, SIDE_B, term->node);
+        long double x = value_in_a(graphs, term, SIDE_B), y = graphs_value(graphs, SIDE_B, term->node);
         term->slope = term->partner && values_differ_in_kind(x, y);
         any_in_kind |= term->slope > 0;
     }
@@ -128,13 +128,13 @@ static void share_by_kind(const Sides *sides, const Expression *b, bool is_local
         term->slope = term->partner != 0;
 }
 
-static void share_by_size(const Sides *sides, const Expression *b, long double gap, Effect *effect) {
+static void share_by_size(const Graphs *graphs, const Expression *b, long double gap, Effect *effect) {
     for (Term *term = b->terms; term < b->terms + b->count; term++)
-        term->value = sides_value(sides, SIDE_B, term->node);
-    find_slopes(sides, b, SIDE_B);
+        term->value = graphs_value(graphs, SIDE_B, term->node);
+    find_slopes(graphs, b, SIDE_B);
     double inherited = 0, farthest = 0;
     for (Term *term = b->terms; term < b->terms + b->count; term++) {
-        long double x = term->partner ? value_in_a(sides, term, SIDE_B) : 0;
+        long double x = term->partner ? value_in_a(graphs, term, SIDE_B) : 0;
         if (!term->partner || values_agree(x, term->value)) {
             term->slope = 0;
             continue;
@@ -152,20 +152,20 @@ static void share_by_size(const Sides *sides, const Expression *b, long double g
     effect->amplification = farthest > 0 ? 1 / farthest : 0;
 }
 
-Effect region_effect(const Sides *sides, Region *region, bool may_differ) {
+Effect region_effect(const Graphs *graphs, Region *region, bool may_differ) {
     const Expression *b = &region->side[SIDE_B];
     long double value[SIDES];
-    pair_values(sides, region->root, value);
-    long double crossed = may_differ ? region_on_inputs_of_a(sides, region, SIDE_B, OWN_MODES) : value[SIDE_A];
+    pair_values(graphs, region->root, value);
+    long double crossed = may_differ ? region_on_inputs_of_a(graphs, region, SIDE_B, OWN_MODES) : value[SIDE_A];
     Effect effect = {.local = values_differ_in_kind(value[SIDE_A], crossed)};
     if (values_differ_in_kind(value[SIDE_A], value[SIDE_B])) {
-        share_by_kind(sides, b, effect.local > 0);
+        share_by_kind(graphs, b, effect.local > 0);
         return effect;
     }
     long double gap = fabsl(value[SIDE_A] - value[SIDE_B]);
     if (!effect.local)
         effect.local = MIN(1, (double)(fabsl(crossed - value[SIDE_A]) / gap));
-    share_by_size(sides, b, gap, &effect);
+    share_by_size(graphs, b, gap, &effect);
     effect.amplification *= relative_distance(value[SIDE_A], value[SIDE_B]);
     return effect;
 }

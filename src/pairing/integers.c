@@ -33,31 +33,32 @@ static gpointer key_of(const Graph *graph, NodeId id) {
     return GUINT_TO_POINTER(node->op == OP_TO_INT ? graph->nodes[node->in[0]].fingerprint : node->fingerprint);
 }
 
-static void append_if_differs(const Sides *sides, NodeId a, NodeId b, GArray *pairs) {
+static void append_if_differs(const Graphs *graphs, NodeId a, NodeId b, GArray *pairs) {
     Pair pair = {.node = {a, b}};
-    int compares = (sides_node(sides, SIDE_A, a)->op == OP_COMPARE) + (sides_node(sides, SIDE_B, b)->op == OP_COMPARE);
-    if (compares == 2 ? decision_differs(sides, pair) : compares == 0 && !pair_agrees(sides, pair))
+    int compares =
+        (graphs_node(graphs, SIDE_A, a)->op == OP_COMPARE) + (graphs_node(graphs, SIDE_B, b)->op == OP_COMPARE);
+    if (compares == 2 ? decision_differs(graphs, pair) : compares == 0 && !pair_agrees(graphs, pair))
         g_array_append_val(pairs, pair);
 }
 
-void integers_pair_sources(const Sides *sides, Pair pair, GArray *pairs) {
+void integers_pair_sources(const Graphs *graphs, Pair pair, GArray *pairs) {
     g_autoptr(GArray) in_a = g_array_new(false, false, sizeof(NodeId));
     g_autoptr(GArray) in_b = g_array_new(false, false, sizeof(NodeId));
-    integer_sources(sides->graph[SIDE_A], pair.node[SIDE_A], in_a);
-    integer_sources(sides->graph[SIDE_B], pair.node[SIDE_B], in_b);
+    integer_sources(graphs->graph[SIDE_A], pair.node[SIDE_A], in_a);
+    integer_sources(graphs->graph[SIDE_B], pair.node[SIDE_B], in_b);
     g_autoptr(GHashTable) by_key = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < in_b->len; i++) {
         NodeId b = g_array_index(in_b, NodeId, i);
-        g_hash_table_insert(by_key, key_of(sides->graph[SIDE_B], b), GUINT_TO_POINTER(b));
+        g_hash_table_insert(by_key, key_of(graphs->graph[SIDE_B], b), GUINT_TO_POINTER(b));
     }
     for (guint i = 0; i < in_a->len; i++) {
         NodeId a = g_array_index(in_a, NodeId, i),
                in_order = in_a->len == in_b->len ? g_array_index(in_b, NodeId, i) : 0;
-        gpointer key = key_of(sides->graph[SIDE_A], a);
+        gpointer key = key_of(graphs->graph[SIDE_A], a);
         NodeId by_fingerprint = GPOINTER_TO_UINT(g_hash_table_lookup(by_key, key));
         NodeId b =
-            in_order && (!by_fingerprint || key_of(sides->graph[SIDE_B], in_order) == key) ? in_order : by_fingerprint;
+            in_order && (!by_fingerprint || key_of(graphs->graph[SIDE_B], in_order) == key) ? in_order : by_fingerprint;
         if (b)
-            append_if_differs(sides, a, b, pairs);
+            append_if_differs(graphs, a, b, pairs);
     }
 }

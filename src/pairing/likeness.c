@@ -19,37 +19,37 @@ NodeId skip_widening(const Graph *graph, NodeId id) {
     return id;
 }
 
-void pair_values(const Sides *sides, Pair pair, long double value[SIDES]) {
-    value[SIDE_A] = sides_value(sides, SIDE_A, pair.node[SIDE_A]);
-    value[SIDE_B] = sides_value(sides, SIDE_B, pair.node[SIDE_B]);
+void pair_values(const Graphs *graphs, Pair pair, long double value[SIDES]) {
+    value[SIDE_A] = graphs_value(graphs, SIDE_A, pair.node[SIDE_A]);
+    value[SIDE_B] = graphs_value(graphs, SIDE_B, pair.node[SIDE_B]);
     if (pair.negated)
         value[SIDE_B] = -value[SIDE_B];
 }
 
-bool pair_agrees(const Sides *sides, Pair pair) {
-    const Node *a = sides_node(sides, SIDE_A, pair.node[SIDE_A]), *b = sides_node(sides, SIDE_B, pair.node[SIDE_B]);
+bool pair_agrees(const Graphs *graphs, Pair pair) {
+    const Node *a = graphs_node(graphs, SIDE_A, pair.node[SIDE_A]), *b = graphs_node(graphs, SIDE_B, pair.node[SIDE_B]);
     if (!node_has_value(a) || !node_has_value(b))
         return false;
     long double value[SIDES];
-    pair_values(sides, pair, value);
+    pair_values(graphs, pair, value);
     return values_agree(value[SIDE_A], value[SIDE_B]);
 }
 
-bool pair_is_same_real(const Sides *sides, Pair pair) {
-    uint32_t b = sides_node(sides, SIDE_B, pair.node[SIDE_B])->fingerprint;
-    return sides_node(sides, SIDE_A, pair.node[SIDE_A])->fingerprint == (pair.negated ? fingerprint_negated(b) : b);
+bool pair_is_same_real(const Graphs *graphs, Pair pair) {
+    uint32_t b = graphs_node(graphs, SIDE_B, pair.node[SIDE_B])->fingerprint;
+    return graphs_node(graphs, SIDE_A, pair.node[SIDE_A])->fingerprint == (pair.negated ? fingerprint_negated(b) : b);
 }
 
-double pair_epsilon(const Sides *sides, Pair pair) {
-    return MAX(type_epsilon(sides_node(sides, SIDE_A, pair.node[SIDE_A])->type),
-               type_epsilon(sides_node(sides, SIDE_B, pair.node[SIDE_B])->type));
+double pair_epsilon(const Graphs *graphs, Pair pair) {
+    return MAX(type_epsilon(graphs_node(graphs, SIDE_A, pair.node[SIDE_A])->type),
+               type_epsilon(graphs_node(graphs, SIDE_B, pair.node[SIDE_B])->type));
 }
 
-double pair_tolerance(const Sides *sides, Pair pair) {
+double pair_tolerance(const Graphs *graphs, Pair pair) {
     long double value[SIDES];
-    pair_values(sides, pair, value);
+    pair_values(graphs, pair, value);
     /* At least a float's rounding, since a double may have been computed from floats. */
-    double least = MAX(256 * pair_epsilon(sides, pair), 2 * type_epsilon(TYPE_F32));
+    double least = MAX(256 * pair_epsilon(graphs, pair), 2 * type_epsilon(TYPE_F32));
     double scaled = 64 * relative_distance(value[SIDE_A], value[SIDE_B]);
     return MAX(least, MIN(scaled, 1e-3));
 }
@@ -58,24 +58,26 @@ static Op op_kind(const Node *node) {
     return op_is_sum(node->op) || op_is_fused(node->op) ? OP_ADD : node->op;
 }
 
-static Likeness likeness_of_origin(const Sides *sides, Pair pair) {
+static Likeness likeness_of_origin(const Graphs *graphs, Pair pair) {
     const Node *node[SIDES];
     for (int side = 0; side < SIDES; side++) {
-        node[side] = sides_node(sides, side, pair.node[side]);
+        node[side] = graphs_node(graphs, side, pair.node[side]);
         if (node[side]->op == OP_NARROW)
-            node[side] = sides_node(sides, side, node[side]->in[0]);
+            node[side] = graphs_node(graphs, side, node[side]->in[0]);
     }
     if (op_kind(node[SIDE_A]) != op_kind(node[SIDE_B]))
         return LIKE_NOTHING;
-    return sides_line(sides, SIDE_A, pair.node[SIDE_A]) == sides_line(sides, SIDE_B, pair.node[SIDE_B]) ? LIKE_STATEMENT
-                                                                                                        : LIKE_OP;
+    return graphs_line(graphs, SIDE_A, pair.node[SIDE_A]) == graphs_line(graphs, SIDE_B, pair.node[SIDE_B])
+               ? LIKE_STATEMENT
+               : LIKE_OP;
 }
 
-Likeness pair_likeness(const Sides *sides, Pair *pair, double tolerance) {
-    const Node *a = sides_node(sides, SIDE_A, pair->node[SIDE_A]), *b = sides_node(sides, SIDE_B, pair->node[SIDE_B]);
+Likeness pair_likeness(const Graphs *graphs, Pair *pair, double tolerance) {
+    const Node *a = graphs_node(graphs, SIDE_A, pair->node[SIDE_A]),
+               *b = graphs_node(graphs, SIDE_B, pair->node[SIDE_B]);
     pair->negated = false;
     if (!node_has_value(a) || !node_has_value(b))
-        return likeness_of_origin(sides, *pair);
+        return likeness_of_origin(graphs, *pair);
     long double x = node_value(a), y = node_value(b);
     if (fingerprint_unsigned(a->fingerprint) == fingerprint_unsigned(b->fingerprint)) {
         pair->negated = a->fingerprint ? a->fingerprint != b->fingerprint : x == -y && x != 0;
@@ -83,7 +85,7 @@ Likeness pair_likeness(const Sides *sides, Pair *pair, double tolerance) {
     }
     double distance = relative_distance(fabsl(x), fabsl(y));
     if (distance > tolerance)
-        return likeness_of_origin(sides, *pair);
+        return likeness_of_origin(graphs, *pair);
     pair->negated = x != 0 && !signbit(x) != !signbit(y);
     return distance == 0 ? LIKE_EQUAL : LIKE_NEAR;
 }

@@ -8,7 +8,7 @@
 typedef struct {
     Graph *graph[SIDES];
     Statements *statements;
-} Sides;
+} Graphs;
 
 typedef struct {
     NodeId node[SIDES];
@@ -25,16 +25,16 @@ typedef enum {
     LIKE_IDENTICAL, /* both */
 } Likeness;
 
-static inline const Node *sides_node(const Sides *sides, int side, NodeId id) {
-    return &sides->graph[side]->nodes[id];
+static inline const Node *graphs_node(const Graphs *graphs, int side, NodeId id) {
+    return &graphs->graph[side]->nodes[id];
 }
 
-static inline long double sides_value(const Sides *sides, int side, NodeId id) {
-    return node_value(sides_node(sides, side, id));
+static inline long double graphs_value(const Graphs *graphs, int side, NodeId id) {
+    return node_value(graphs_node(graphs, side, id));
 }
 
-static inline StatementId sides_line(const Sides *sides, int side, NodeId id) {
-    return statements_line(sides->statements, side, node_source_place(sides->graph[side], id));
+static inline StatementId graphs_line(const Graphs *graphs, int side, NodeId id) {
+    return statements_line(graphs->statements, side, node_source_place(graphs->graph[side], id));
 }
 
 /* Equal, with the sign of a zero or NaN counted, since it is printed. */
@@ -68,13 +68,13 @@ static inline bool node_is_constant(const Node *node) {
 NodeId skip_widening(const Graph *graph, NodeId id);
 
 /* The pair's values, with B's negated if the pair says so. */
-void pair_values(const Sides *sides, Pair pair, long double value[SIDES]);
-bool pair_agrees(const Sides *sides, Pair pair);
-bool pair_is_same_real(const Sides *sides, Pair pair);
+void pair_values(const Graphs *graphs, Pair pair, long double value[SIDES]);
+bool pair_agrees(const Graphs *graphs, Pair pair);
+bool pair_is_same_real(const Graphs *graphs, Pair pair);
 /* The epsilon of the coarser of its types. */
-double pair_epsilon(const Sides *sides, Pair pair);
+double pair_epsilon(const Graphs *graphs, Pair pair);
 /* How far apart, relatively, the inputs of such a pair may be and still count as near. */
-double pair_tolerance(const Sides *sides, Pair pair);
+double pair_tolerance(const Graphs *graphs, Pair pair);
 
 /* Judges `pair`'s nodes up to sign, and sets `pair->negated`. */
-Likeness pair_likeness(const Sides *sides, Pair *pair, double tolerance);
+Likeness pair_likeness(const Graphs *graphs, Pair *pair, double tolerance);

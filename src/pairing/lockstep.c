@@ -44,18 +44,18 @@ static bool view_as_fused(const Graph *graph, const View *sum, int input, View *
     return true;
 }
 
-static void try_order(const Sides *sides, const View view[SIDES], bool swapped, double tolerance, Fit *best) {
+static void try_order(const Graphs *graphs, const View view[SIDES], bool swapped, double tolerance, Fit *best) {
     Fit fit = {{view[SIDE_A], view[SIDE_B]}, {swapped, !swapped, 2}, .verdict = {true, LIKE_IDENTICAL, LIKE_NOTHING}};
     for (int i = 0; i < view[SIDE_A].count; i++) {
         Pair *pair = &fit.pairs[i];
         *pair = (Pair){.node = {view[SIDE_A].operand[i], view[SIDE_B].operand[fit.order[i]]}};
-        Likeness likeness = pair_likeness(sides, pair, tolerance);
+        Likeness likeness = pair_likeness(graphs, pair, tolerance);
         fit.verdict.worst = MIN(fit.verdict.worst, likeness);
         fit.verdict.best = MAX(fit.verdict.best, likeness);
         fit.score += likeness;
         if (likeness < LIKE_EQUAL) {
             long double value[SIDES];
-            pair_values(sides, *pair, value);
+            pair_values(graphs, *pair, value);
             fit.score -= relative_distance(value[SIDE_A], value[SIDE_B]) / 8;
         }
     }
@@ -68,19 +68,19 @@ static bool is_settled(const Fit *fit) {
            fit->pairs[0].node[SIDE_A] != fit->pairs[1].node[SIDE_A];
 }
 
-static void try_views(const Sides *sides, const View view[SIDES], bool commutes, double tolerance, Fit *best) {
+static void try_views(const Graphs *graphs, const View view[SIDES], bool commutes, double tolerance, Fit *best) {
     if (view[SIDE_A].count != view[SIDE_B].count || view[SIDE_A].count == 0)
         return;
-    try_order(sides, view, false, tolerance, best);
+    try_order(graphs, view, false, tolerance, best);
     /* Zeros all share a fingerprint, so for them the other order may be the better. */
-    bool has_zero = !sides_node(sides, SIDE_A, view[SIDE_A].operand[0])->fingerprint;
+    bool has_zero = !graphs_node(graphs, SIDE_A, view[SIDE_A].operand[0])->fingerprint;
     if (commutes && view[SIDE_A].count > 1 && (!is_settled(best) || has_zero))
-        try_order(sides, view, true, tolerance, best);
+        try_order(graphs, view, true, tolerance, best);
 }
 
-static bool is_same_operation(const Sides *sides, const Fit *fit, Pair root) {
+static bool is_same_operation(const Graphs *graphs, const Fit *fit, Pair root) {
     const View *a = &fit->view[SIDE_A], *b = &fit->view[SIDE_B];
-    const Node *x = sides_node(sides, SIDE_A, a->node), *y = sides_node(sides, SIDE_B, b->node);
+    const Node *x = graphs_node(graphs, SIDE_A, a->node), *y = graphs_node(graphs, SIDE_B, b->node);
     if (x->op != y->op || x->type != y->type || x->mode != y->mode || root.negated || a->narrowing || b->narrowing)
         return false;
     if ((x->op == OP_SUB && fit->order[0]) || (x->op == OP_SCALE && x->detail != y->detail))
@@ -91,12 +91,12 @@ static bool is_same_operation(const Sides *sides, const Fit *fit, Pair root) {
     return x->op != OP_CALL && x->op != OP_TO_INT;
 }
 
-static Fit best_fit(const Sides *sides, Pair root, double tolerance) {
+static Fit best_fit(const Graphs *graphs, Pair root, double tolerance) {
     View view[SIDES];
     const Node *node[SIDES];
     for (int side = 0; side < SIDES; side++) {
-        view[side] = plain_view(sides->graph[side], root.node[side]);
-        node[side] = sides_node(sides, side, view[side].node);
+        view[side] = plain_view(graphs->graph[side], root.node[side]);
+        node[side] = graphs_node(graphs, side, view[side].node);
     }
     Op a = node[SIDE_A]->op, b = node[SIDE_B]->op;
     Fit best = {0};
@@ -104,15 +104,15 @@ static Fit best_fit(const Sides *sides, Pair root, double tolerance) {
         int unfused = op_is_sum(a) ? SIDE_A : SIDE_B;
         View sum = view[unfused];
         for (int input = 0; input < 2 && !is_settled(&best); input++)
-            if (view_as_fused(sides->graph[unfused], &sum, input, &view[unfused]))
-                try_views(sides, view, true, tolerance, &best);
+            if (view_as_fused(graphs->graph[unfused], &sum, input, &view[unfused]))
+                try_views(graphs, view, true, tolerance, &best);
     } else if ((op_is_sum(a) && op_is_sum(b)) || (op_is_fused(a) && op_is_fused(b)) || (a == OP_MUL && b == OP_MUL)) {
-        try_views(sides, view, true, tolerance, &best);
+        try_views(graphs, view, true, tolerance, &best);
     } else if (a == b && (op_has_meaning(a) || a == OP_OPAQUE) &&
                (a != OP_CALL || node[SIDE_A]->detail == node[SIDE_B]->detail)) {
-        try_views(sides, view, false, tolerance, &best);
+        try_views(graphs, view, false, tolerance, &best);
     }
-    best.verdict.is_same_operation = best.verdict.fits && is_same_operation(sides, &best, root);
+    best.verdict.is_same_operation = best.verdict.fits && is_same_operation(graphs, &best, root);
     return best;
 }
 
@@ -135,12 +135,12 @@ static void build_expression(const Fit *fit, int side, Expression *expression) {
         expression_add_operation(expression, view->narrowing, (int32_t[]){result, NO_TERM, NO_TERM});
 }
 
-Lockstep lockstep_judge(const Sides *sides, Pair root, double tolerance) {
-    return best_fit(sides, root, tolerance).verdict;
+Lockstep lockstep_judge(const Graphs *graphs, Pair root, double tolerance) {
+    return best_fit(graphs, root, tolerance).verdict;
 }
 
-Lockstep lockstep(const Sides *sides, Pair root, double tolerance, Region *region) {
-    Fit fit = best_fit(sides, root, tolerance);
+Lockstep lockstep(const Graphs *graphs, Pair root, double tolerance, Region *region) {
+    Fit fit = best_fit(graphs, root, tolerance);
     if (fit.verdict.fits) {
         region_start(region, root);
         for (int side = 0; side < SIDES; side++)

@@ -9,6 +9,6 @@ typedef struct {
     bool is_same_operation; /* equal inputs would have to give equal results */
 } Lockstep;
 
-Lockstep lockstep(const Sides *sides, Pair root, double tolerance, Region *region);
+Lockstep lockstep(const Graphs *graphs, Pair root, double tolerance, Region *region);
 /* The same judgement, without making the region. */
-Lockstep lockstep_judge(const Sides *sides, Pair root, double tolerance);
+Lockstep lockstep_judge(const Graphs *graphs, Pair root, double tolerance);

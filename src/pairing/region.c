@@ -45,15 +45,15 @@ int32_t expression_add_operation(Expression *expression, NodeId node, const int3
     return expression->count++;
 }
 
-bool region_inputs_agree(const Sides *sides, const Region *region) {
+bool region_inputs_agree(const Graphs *graphs, const Region *region) {
     const Expression *b = &region->side[SIDE_B];
     for (const Term *term = b->terms; term < b->terms + b->count; term++)
-        if (term->partner && !pair_agrees(sides, term_pair(term, SIDE_B)))
+        if (term->partner && !pair_agrees(graphs, term_pair(term, SIDE_B)))
             return false;
     return true;
 }
 
-void region_dump(const Sides *sides, const Region *region, FILE *out) {
+void region_dump(const Graphs *graphs, const Region *region, FILE *out) {
     enum { MOST_TERMS_SHOWN = 24 };
     for (int side = 0; side < SIDES; side++) {
         const Expression *expression = &region->side[side];
@@ -62,7 +62,7 @@ void region_dump(const Sides *sides, const Region *region, FILE *out) {
             fprintf(out, "  %c ", "AB"[side]);
             if (!term->is_operation)
                 fprintf(out, "(input, partner %s%u) ", term->negated ? "-" : "", term->partner);
-            graph_dump_node(sides->graph[side], term->node, out);
+            graph_dump_node(graphs->graph[side], term->node, out);
         }
     }
 }

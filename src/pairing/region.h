@@ -48,5 +48,5 @@ static inline Pair term_pair(const Term *term, int side) {
 }
 
 /* True if all paired inputs have equal values, so that the difference is born here. */
-bool region_inputs_agree(const Sides *sides, const Region *region);
-void region_dump(const Sides *sides, const Region *region, FILE *out);
+bool region_inputs_agree(const Graphs *graphs, const Region *region);
+void region_dump(const Graphs *graphs, const Region *region, FILE *out);

@@ -38,16 +38,16 @@ typedef struct {
 } Cone;
 
 struct Search {
-    const Sides *sides;
+    const Graphs *graphs;
     Cone cone[SIDES];
     Pair root;
     double tolerance;
     bool is_same_real, is_near;
 };
 
-Search *search_new(const Sides *sides) {
+Search *search_new(const Graphs *graphs) {
     Search *search = g_new0(Search, 1);
-    search->sides = sides;
+    search->graphs = graphs;
     return search;
 }
 
@@ -94,12 +94,12 @@ static int32_t visit(Search *search, int side, NodeId id, int32_t parent) {
         resize(cone, 2 * cone->count);
     int32_t *slot = index_slot(cone, id);
     if (!*slot) {
-        const Node *node = sides_node(search->sides, side, id);
+        const Node *node = graphs_node(search->graphs, side, id);
         double size = node_has_value(node) ? fabs((double)node_value(node)) : NAN;
         /* A rounding error that was computed on purpose, as in Kahan's sum, has no counterpart to look for. */
         bool is_residue = node->fingerprint == 0 && parent != NO_TERM && node->op != OP_FROM_INT &&
                           node->op != OP_TO_INT && node->op != OP_FROM_BITS &&
-                          sides_node(search->sides, side, cone->entries[parent].node)->op != OP_NARROW;
+                          graphs_node(search->graphs, side, cone->entries[parent].node)->op != OP_NARROW;
         cone->entries[cone->count] = (Entry){.node = id,
                                              .in = {NO_TERM, NO_TERM, NO_TERM},
                                              .parent = parent,
@@ -114,12 +114,12 @@ static int32_t visit(Search *search, int side, NodeId id, int32_t parent) {
 
 static void expand(Search *search, int side, int32_t index) {
     Cone *cone = &search->cone[side];
-    const Node *node = sides_node(search->sides, side, cone->entries[index].node);
+    const Node *node = graphs_node(search->graphs, side, cone->entries[index].node);
     cone->entries[index].is_expanded = true;
     for (int i = 0; i < op_arity(node->op); i++) {
         if (!node->in[i])
             continue;
-        int32_t input = visit(search, side, skip_widening(search->sides->graph[side], node->in[i]), index);
+        int32_t input = visit(search, side, skip_widening(search->graphs->graph[side], node->in[i]), index);
         cone->entries[index].in[i] = input;
     }
 }
@@ -135,35 +135,35 @@ static void start_cone(Search *search, int side) {
     cone->core = visit(search, side, search->root.node[side], NO_TERM);
     while (can_expand(&cone->entries[cone->core])) {
         expand(search, side, cone->core);
-        Op op = sides_node(search->sides, side, cone->entries[cone->core].node)->op;
+        Op op = graphs_node(search->graphs, side, cone->entries[cone->core].node)->op;
         if (op != OP_NARROW && op != OP_NEG)
             break;
         cone->core = cone->entries[cone->core].in[0];
     }
-    cone->line = sides_line(search->sides, side, cone->entries[cone->core].node);
+    cone->line = graphs_line(search->graphs, side, cone->entries[cone->core].node);
 }
 
 /* Values can be near by chance, so there must be more to go on: a common line elsewhere, or like inputs. */
 static bool is_near_for_a_reason(const Search *search, Pair pair) {
-    const Sides *sides = search->sides;
-    if (node_is_leaf(sides_node(sides, SIDE_A, pair.node[SIDE_A])) ||
-        node_is_leaf(sides_node(sides, SIDE_B, pair.node[SIDE_B])))
+    const Graphs *graphs = search->graphs;
+    if (node_is_leaf(graphs_node(graphs, SIDE_A, pair.node[SIDE_A])) ||
+        node_is_leaf(graphs_node(graphs, SIDE_B, pair.node[SIDE_B])))
         return true;
-    StatementId line = sides_line(sides, SIDE_A, pair.node[SIDE_A]);
-    if (line == sides_line(sides, SIDE_B, pair.node[SIDE_B]) && line != search->cone[SIDE_A].line &&
+    StatementId line = graphs_line(graphs, SIDE_A, pair.node[SIDE_A]);
+    if (line == graphs_line(graphs, SIDE_B, pair.node[SIDE_B]) && line != search->cone[SIDE_A].line &&
         line != search->cone[SIDE_B].line)
         return true;
-    Lockstep below = lockstep_judge(sides, pair, search->tolerance);
+    Lockstep below = lockstep_judge(graphs, pair, search->tolerance);
     return below.fits && below.worst >= LIKE_NEAR;
 }
 
 /* An intermediate that one side rounds and the other does not may make no difference to the statement's result. */
 static bool splits_statement(const Search *search, Pair pair) {
-    const Node *a = sides_node(search->sides, SIDE_A, pair.node[SIDE_A]);
-    const Node *b = sides_node(search->sides, SIDE_B, pair.node[SIDE_B]);
+    const Node *a = graphs_node(search->graphs, SIDE_A, pair.node[SIDE_A]);
+    const Node *b = graphs_node(search->graphs, SIDE_B, pair.node[SIDE_B]);
     return a->type != b->type && search_cost(search) < WHOLE_STATEMENT && !node_is_leaf(a) && !node_is_leaf(b) &&
-           sides_line(search->sides, SIDE_A, pair.node[SIDE_A]) == search->cone[SIDE_A].line &&
-           sides_line(search->sides, SIDE_B, pair.node[SIDE_B]) == search->cone[SIDE_B].line;
+           graphs_line(search->graphs, SIDE_A, pair.node[SIDE_A]) == search->cone[SIDE_A].line &&
+           graphs_line(search->graphs, SIDE_B, pair.node[SIDE_B]) == search->cone[SIDE_B].line;
 }
 
 /* One side may have dropped its last operation, as in x + 0, so that its root is an input of the other's. */
@@ -175,12 +175,12 @@ static bool roots_may_match(const Search *search, const int32_t index[SIDES], Pa
         is_top[side] = index[side] == search->cone[side].core;
     }
     if (is_top[SIDE_A] && is_top[SIDE_B])
-        return (index[SIDE_A] || index[SIDE_B]) && pair_agrees(search->sides, pair);
+        return (index[SIDE_A] || index[SIDE_B]) && pair_agrees(search->graphs, pair);
     if (!is_top[SIDE_A] && !is_top[SIDE_B])
         return true;
     /* An estimate has its refined value's fingerprint, but the refinement belongs with it. */
     int inner = is_top[SIDE_A] ? SIDE_B : SIDE_A;
-    const Node *node = sides_node(search->sides, inner, pair.node[inner]);
+    const Node *node = graphs_node(search->graphs, inner, pair.node[inner]);
     /* Deeper down, the same real is more likely a conserved quantity, computed afresh at each step. */
     const Cone *cone = &search->cone[inner];
     int32_t parent = cone->entries[index[inner]].parent;
@@ -206,7 +206,7 @@ static void consider(Search *search, int32_t index_a, int32_t index_b) {
                          : !(distance < 1e-3) && search->is_near && search_cost(search) > CROWDED)
         return;
     Pair pair = {.node = {a->node, b->node}};
-    Likeness likeness = pair_likeness(search->sides, &pair, search->tolerance);
+    Likeness likeness = pair_likeness(search->graphs, &pair, search->tolerance);
     if (likeness < LIKE_NEAR || !roots_may_match(search, (int32_t[]){index_a, index_b}, pair, likeness))
         return;
     if (likeness != LIKE_IDENTICAL && likeness != LIKE_EQUAL && splits_statement(search, pair))
@@ -215,8 +215,8 @@ static void consider(Search *search, int32_t index_a, int32_t index_b) {
         !is_near_for_a_reason(search, pair))
         return;
     bool is_same_type =
-        sides_node(search->sides, SIDE_A, a->node)->type == sides_node(search->sides, SIDE_B, b->node)->type;
-    bool is_same_line = sides_line(search->sides, SIDE_A, a->node) == sides_line(search->sides, SIDE_B, b->node);
+        graphs_node(search->graphs, SIDE_A, a->node)->type == graphs_node(search->graphs, SIDE_B, b->node)->type;
+    bool is_same_line = graphs_line(search->graphs, SIDE_A, a->node) == graphs_line(search->graphs, SIDE_B, b->node);
     /* A quantity that is computed twice, as when a unit vector is normalised again, has a match on its own line. */
     double score = (likeness >= LIKE_REAL ? LIKE_REAL + 2.0 * is_same_line : likeness) + 0.4 * is_same_type -
                    (distance < 1 ? distance : 1) / 4;
@@ -330,7 +330,7 @@ static bool undo_buried_matches(Search *search) {
         Cone *own = &search->cone[side], *other = &search->cone[!side];
         for (Entry *entry = own->entries; entry < own->entries + own->count; entry++) {
             if (entry->match == NO_TERM || entry->is_end || entry->score > LIKE_REAL + 1 ||
-                other->entries[entry->match].is_reached || sides_line(search->sides, side, entry->node) != own->line)
+                other->entries[entry->match].is_reached || graphs_line(search->graphs, side, entry->node) != own->line)
                 continue;
             entry->match = NO_TERM;
             changed = true;
@@ -373,8 +373,8 @@ static void grow(Search *search, int side, int32_t budget, bool under_matches) {
 static void cut_below_sums(Search *search, int side) {
     Cone *cone = &search->cone[side];
     for (int32_t i = cone->core + 1; i < cone->count; i++) {
-        Op op = sides_node(search->sides, side, cone->entries[i].node)->op;
-        Op top = sides_node(search->sides, side, cone->entries[cone->core].node)->op;
+        Op op = graphs_node(search->graphs, side, cone->entries[i].node)->op;
+        Op top = graphs_node(search->graphs, side, cone->entries[cone->core].node)->op;
         if (op != top && !op_is_sum(op) && !op_is_fused(op) && op != OP_NARROW)
             cone->entries[i].is_expanded = false;
     }
@@ -406,10 +406,10 @@ static void build_expression(Search *search, int side, Expression *expression) {
 
 bool search_region(Search *search, Pair root, double tolerance, int32_t limit, Region *region) {
     long double value[SIDES];
-    pair_values(search->sides, root, value);
+    pair_values(search->graphs, root, value);
     search->root = root;
     search->tolerance = tolerance;
-    search->is_same_real = pair_is_same_real(search->sides, root);
+    search->is_same_real = pair_is_same_real(search->graphs, root);
     search->is_near = relative_distance(value[SIDE_A], value[SIDE_B]) < 1e-3;
     for (int side = 0; side < SIDES; side++)
         start_cone(search, side);

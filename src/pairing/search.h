@@ -5,7 +5,7 @@
 
 typedef struct Search Search;
 
-Search *search_new(const Sides *sides);
+Search *search_new(const Graphs *graphs);
 void search_free(Search *search);
 
 /* Looks at about `limit` nodes a side at most. Always fills `region`; returns false if it is only partial. */

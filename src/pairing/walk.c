@@ -16,7 +16,7 @@ typedef struct {
 } Waiting;
 
 struct Walk {
-    const Sides *sides;
+    const Graphs *graphs;
     Visitor visitor;
     FILE *dump;
     Waiting *waiting; /* by node of A */
@@ -26,13 +26,13 @@ struct Walk {
     int64_t wasted; /* nodes looked at by searches that led nowhere */
 };
 
-Walk *walk_new(const Sides *sides, Visitor visitor, FILE *dump) {
+Walk *walk_new(const Graphs *graphs, Visitor visitor, FILE *dump) {
     Walk *walk = g_new(Walk, 1);
-    *walk = (Walk){.sides = sides,
+    *walk = (Walk){.graphs = graphs,
                    .visitor = visitor,
                    .dump = dump,
-                   .waiting = g_new0(Waiting, sides->graph[SIDE_A]->count),
-                   .search = search_new(sides)};
+                   .waiting = g_new0(Waiting, graphs->graph[SIDE_A]->count),
+                   .search = search_new(graphs)};
     return walk;
 }
 
@@ -48,7 +48,7 @@ static void dump_step(const Walk *walk, const char *step, const Region *region, 
     if (!walk->dump)
         return;
     fprintf(walk->dump, "%s, weight %.3g:\n", step, weight);
-    region_dump(walk->sides, region, walk->dump);
+    region_dump(walk->graphs, region, walk->dump);
 }
 
 static void stop(Walk *walk, Region *region, Pair users, double weight) {
@@ -63,9 +63,9 @@ static void stop_at_nodes(Walk *walk, Pair pair, Pair users, double weight) {
     stop(walk, &walk->leaves, users, weight);
 }
 
-static Pair without_signs_and_widening(const Sides *sides, Pair pair) {
+static Pair without_signs_and_widening(const Graphs *graphs, Pair pair) {
     for (int side = 0; side < SIDES; side++) {
-        const Graph *graph = sides->graph[side];
+        const Graph *graph = graphs->graph[side];
         for (pair.node[side] = skip_widening(graph, pair.node[side]); graph->nodes[pair.node[side]].op == OP_NEG;) {
             pair.node[side] = skip_widening(graph, graph->nodes[pair.node[side]].in[0]);
             pair.negated = !pair.negated;
@@ -75,11 +75,11 @@ static Pair without_signs_and_widening(const Sides *sides, Pair pair) {
 }
 
 static void push(Walk *walk, Pair pair, Pair users, double weight) {
-    if (weight < NEGLIGIBLE_WEIGHT || pair_agrees(walk->sides, pair))
+    if (weight < NEGLIGIBLE_WEIGHT || pair_agrees(walk->graphs, pair))
         return;
-    pair = without_signs_and_widening(walk->sides, pair);
-    if (node_is_leaf(sides_node(walk->sides, SIDE_A, pair.node[SIDE_A])) &&
-        node_is_leaf(sides_node(walk->sides, SIDE_B, pair.node[SIDE_B]))) {
+    pair = without_signs_and_widening(walk->graphs, pair);
+    if (node_is_leaf(graphs_node(walk->graphs, SIDE_A, pair.node[SIDE_A])) &&
+        node_is_leaf(graphs_node(walk->graphs, SIDE_B, pair.node[SIDE_B]))) {
         stop_at_nodes(walk, pair, users, weight);
         return;
     }
@@ -97,7 +97,7 @@ void walk_add(Walk *walk, Pair pair) {
 /* Judges a region whose sides are the same function, and passes its weight on to its inputs. */
 static void pass_through(Walk *walk, bool may_differ, double weight) {
     Region *region = &walk->region;
-    Effect effect = region_effect(walk->sides, region, may_differ);
+    Effect effect = region_effect(walk->graphs, region, may_differ);
     if (effect.amplification > LEAST_AMPLIFICATION && walk->visitor.amplified)
         walk->visitor.amplified(walk->visitor.self, region->root, effect.amplification, weight);
     const Expression *b = &region->side[SIDE_B];
@@ -116,8 +116,8 @@ static void decide(const Walk *walk, Pair pair, double weight) {
 
 static void step_through_decision(Walk *walk, Pair pair, double weight) {
     Pair operands[2];
-    decision_operands(walk->sides, pair, operands);
-    if (pair_agrees(walk->sides, operands[0]) && pair_agrees(walk->sides, operands[1])) {
+    decision_operands(walk->graphs, pair, operands);
+    if (pair_agrees(walk->graphs, operands[0]) && pair_agrees(walk->graphs, operands[1])) {
         stop_at_nodes(walk, pair, (Pair){0}, weight);
         return;
     }
@@ -125,7 +125,7 @@ static void step_through_decision(Walk *walk, Pair pair, double weight) {
     long double gap[2];
     for (int i = 0; i < 2; i++) {
         long double value[SIDES];
-        pair_values(walk->sides, operands[i], value);
+        pair_values(walk->graphs, operands[i], value);
         gap[i] = fabsl(value[SIDE_A] - value[SIDE_B]);
     }
     for (int i = 0; i < 2; i++)
@@ -138,7 +138,7 @@ static bool comes_from_integers(const Node *node) {
 
 static void step_through_integers(Walk *walk, Pair pair, double weight) {
     g_autoptr(GArray) sources = g_array_new(false, false, sizeof(Pair));
-    integers_pair_sources(walk->sides, pair, sources);
+    integers_pair_sources(walk->graphs, pair, sources);
     for (guint i = 0; i < sources->len; i++)
         push(walk, g_array_index(sources, Pair, i), pair, weight);
     if (!sources->len)
@@ -154,12 +154,13 @@ static bool search(Walk *walk, Pair pair, double tolerance, int32_t limit) {
     return is_whole;
 }
 
-static bool mixes_precisions(const Sides *sides, const Region *region) {
+static bool mixes_precisions(const Graphs *graphs, const Region *region) {
     const Expression *b = &region->side[SIDE_B];
     for (const Term *term = b->terms; term < b->terms + b->count; term++) {
         if (!term->partner)
             continue;
-        const Node *node = sides_node(sides, SIDE_B, term->node), *partner = sides_node(sides, SIDE_A, term->partner);
+        const Node *node = graphs_node(graphs, SIDE_B, term->node),
+                   *partner = graphs_node(graphs, SIDE_A, term->partner);
         if (node->type != partner->type && !node_is_leaf(node) && !node_is_leaf(partner))
             return true;
     }
@@ -172,16 +173,16 @@ static bool is_one_sided(const Region *region) {
 
 /* Passes through a region that lockstep made. Values far apart can leave it unsure of its inputs' signs. */
 static void follow_lockstep(Walk *walk, Lockstep fit, double weight) {
-    const Sides *sides = walk->sides;
+    const Graphs *graphs = walk->graphs;
     Region *region = &walk->region;
-    if (sides_node(sides, SIDE_A, region->root.node[SIDE_A])->op == OP_TO_INT)
+    if (graphs_node(graphs, SIDE_A, region->root.node[SIDE_A])->op == OP_TO_INT)
         decide(walk, region->root, weight);
-    bool inputs_agree = region_inputs_agree(sides, region);
+    bool inputs_agree = region_inputs_agree(graphs, region);
     if (fit.is_same_operation && !inputs_agree) {
         pass_through(walk, false, weight);
         return;
     }
-    bool is_equivalent = region_is_equivalent(sides, region);
+    bool is_equivalent = region_is_equivalent(graphs, region);
     if (!is_equivalent && inputs_agree)
         stop(walk, region, (Pair){0}, weight);
     else
@@ -190,39 +191,39 @@ static void follow_lockstep(Walk *walk, Lockstep fit, double weight) {
 
 /* Tries the surest ways to line up two values first, and guesses from lines and operations last. */
 static void step_through_values(Walk *walk, Pair pair, double weight) {
-    const Sides *sides = walk->sides;
+    const Graphs *graphs = walk->graphs;
     Region *region = &walk->region;
-    double tolerance = pair_tolerance(sides, pair);
-    bool is_same_real = pair_is_same_real(sides, pair);
-    Lockstep fit = lockstep(sides, pair, tolerance, region);
+    double tolerance = pair_tolerance(graphs, pair);
+    bool is_same_real = pair_is_same_real(graphs, pair);
+    Lockstep fit = lockstep(graphs, pair, tolerance, region);
     /* Terms of a sum are often near by chance. A quotient can be the same real though its operands are not. */
-    bool demands_reals = is_same_real && sides_node(sides, SIDE_A, pair.node[SIDE_A])->op != OP_DIV;
+    bool demands_reals = is_same_real && graphs_node(graphs, SIDE_A, pair.node[SIDE_A])->op != OP_DIV;
     if (fit.fits && fit.worst >= (demands_reals ? LIKE_REAL : LIKE_NEAR)) {
-        if (!fit.is_same_operation && mixes_precisions(sides, region)) {
-            if (search(walk, pair, tolerance, QUICK_SEARCH) && region_is_equivalent(sides, region)) {
+        if (!fit.is_same_operation && mixes_precisions(graphs, region)) {
+            if (search(walk, pair, tolerance, QUICK_SEARCH) && region_is_equivalent(graphs, region)) {
                 pass_through(walk, true, weight);
                 return;
             }
-            lockstep(sides, pair, tolerance, region);
+            lockstep(graphs, pair, tolerance, region);
         }
         follow_lockstep(walk, fit, weight);
         return;
     }
 
-    bool has_leaf = node_is_leaf(sides_node(sides, SIDE_A, pair.node[SIDE_A])) ||
-                    node_is_leaf(sides_node(sides, SIDE_B, pair.node[SIDE_B]));
+    bool has_leaf = node_is_leaf(graphs_node(graphs, SIDE_A, pair.node[SIDE_A])) ||
+                    node_is_leaf(graphs_node(graphs, SIDE_B, pair.node[SIDE_B]));
     Pair probe = pair;
-    bool is_near = pair_likeness(sides, &probe, 1e-3) >= LIKE_NEAR;
+    bool is_near = pair_likeness(graphs, &probe, 1e-3) >= LIKE_NEAR;
     bool looks_alike = fit.fits && !is_same_real && (fit.best >= LIKE_NEAR || (!is_near && fit.worst >= LIKE_OP));
     bool is_whole = search(walk, pair, tolerance, has_leaf ? FOLDED_SEARCH : looks_alike ? QUICK_SEARCH : LONG_SEARCH);
-    if (region_is_equivalent(sides, region)) {
+    if (region_is_equivalent(graphs, region)) {
         pass_through(walk, true, weight);
         return;
     }
     if (is_whole)
         walk->wasted += search_cost(walk->search) > 4 * QUICK_SEARCH ? search_cost(walk->search) : 0;
     if (fit.fits && !(is_whole && is_one_sided(region)) && (looks_alike || (!is_whole && fit.best >= LIKE_STATEMENT))) {
-        follow_lockstep(walk, lockstep(sides, pair, tolerance, region), weight);
+        follow_lockstep(walk, lockstep(graphs, pair, tolerance, region), weight);
         return;
     }
     stop(walk, region, (Pair){0}, weight);
@@ -233,8 +234,8 @@ static void step_through_values(Walk *walk, Pair pair, double weight) {
 }
 
 static void step(Walk *walk, Pair pair, double weight) {
-    const Node *a = sides_node(walk->sides, SIDE_A, pair.node[SIDE_A]);
-    const Node *b = sides_node(walk->sides, SIDE_B, pair.node[SIDE_B]);
+    const Node *a = graphs_node(walk->graphs, SIDE_A, pair.node[SIDE_A]);
+    const Node *b = graphs_node(walk->graphs, SIDE_B, pair.node[SIDE_B]);
     if (a->op == OP_COMPARE && b->op == OP_COMPARE)
         step_through_decision(walk, pair, weight);
     else if ((comes_from_integers(a) && comes_from_integers(b)) || !node_has_value(a) || !node_has_value(b))

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct Walk Walk;
 
 /* `dump` may be NULL. */
-Walk *walk_new(const Sides *sides, Visitor visitor, FILE *dump);
+Walk *walk_new(const Graphs *graphs, Visitor visitor, FILE *dump);
 void walk_free(Walk *walk);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Walk, walk_free)
 
