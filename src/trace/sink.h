@@ -68,6 +68,7 @@ typedef struct {
     TraceBlock *block;
     uint32_t count; /* instructions that ran, the branch included */
     uint32_t size;  /* of the record, in bytes */
+    bool taken;     /* the last of them is a conditional branch, and it was taken */
 } TraceExit;
 
 typedef enum {
@@ -91,6 +92,8 @@ typedef struct {
     bool (*records)(void *self, void *thread, const uint8_t *bytes, size_t size, const TraceExit *exits);
     /* The kernel filled memory (read and its kin, a new mapping). */
     void (*overwritten)(void *self, void *thread, uint64_t address, uint64_t size);
+    /* mremap moved memory, as realloc does with large blocks. If NULL, the new place counts as overwritten. */
+    void (*moved)(void *self, void *thread, uint64_t from, uint64_t to, uint64_t size);
     /* The program wrote these bytes out. `offset` counts from the start of the file or pipe. */
     void (*wrote)(void *self, void *thread, FileId file, uint64_t offset, uint64_t address, uint64_t size);
     /* A handler starts, or returns, with the kernel's frame at `frame`. One that is left by longjmp never returns. */

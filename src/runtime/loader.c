@@ -1,0 +1,148 @@
+/* Does the kernel's part of exec: maps the program and its loader, and builds the initial stack. */
+#include "runtime/exec.h"
+#include <linux/auxvec.h>
+#include <linux/elf.h>
+#include <linux/fcntl.h>
+#include <linux/mman.h>
+#include <linux/prctl.h>
+
+#ifdef __i386__
+typedef Elf32_Ehdr Header;
+typedef Elf32_Phdr Segment;
+#else
+typedef Elf64_Ehdr Header;
+typedef Elf64_Phdr Segment;
+#endif
+
+enum { MOST_SEGMENTS = 128 };
+
+typedef struct {
+    Word bias, entry, segments, segment_count;
+    bool needs_executable_stack;
+} Image;
+
+/* Returns false if the addresses are taken. */
+static bool reserve_image(const Header *header, const Segment *segments, Word *bias) {
+    Word low = (Word)-1, high = 0, alignment = PAGE_BYTES;
+    for (const Segment *segment = segments; segment < segments + header->e_phnum; segment++) {
+        if (segment->p_type != PT_LOAD)
+            continue;
+        low = smaller(low, round_down(segment->p_vaddr, PAGE_BYTES));
+        if (segment->p_vaddr + segment->p_memsz > high)
+            high = segment->p_vaddr + segment->p_memsz;
+        if (segment->p_align > alignment)
+            alignment = segment->p_align;
+    }
+    *bias = 0;
+    if (header->e_type == ET_EXEC)
+        return map_memory((void *)low, high - low, PROT_NONE, MAP_PRIVATE | MAP_FIXED_NOREPLACE, -1, 0) != NULL;
+    void *room = map_memory(NULL, high - low + alignment - PAGE_BYTES, PROT_NONE, MAP_PRIVATE, -1, 0);
+    *bias = round_up((Word)room - low, alignment);
+    return room != NULL;
+}
+
+static bool map_segment(int fd, const Segment *segment, Word bias) {
+    int protection = (segment->p_flags & PF_R ? PROT_READ : 0) | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
+                     (segment->p_flags & PF_X ? PROT_EXEC : 0);
+    Word start = round_down(bias + segment->p_vaddr, PAGE_BYTES), end = bias + segment->p_vaddr + segment->p_memsz;
+    Word file_end = bias + segment->p_vaddr + segment->p_filesz, zeros = start;
+    if (segment->p_filesz) {
+        if (!map_memory((void *)start, file_end - start, protection, MAP_PRIVATE | MAP_FIXED, fd,
+                        round_down(segment->p_offset, PAGE_BYTES)))
+            return false;
+        zeros = round_up(file_end, PAGE_BYTES);
+        if (end > file_end && (protection & PROT_WRITE))
+            memset((void *)file_end, 0, zeros - file_end);
+    }
+    return end <= zeros || map_memory((void *)zeros, end - zeros, protection, MAP_PRIVATE | MAP_FIXED, -1, 0);
+}
+
+static bool map_image(int fd, Image *image) {
+    Header header;
+    Segment segments[MOST_SEGMENTS];
+    if (read_at(fd, &header, sizeof header, 0) != sizeof header || header.e_phnum > MOST_SEGMENTS)
+        return false;
+    long size = (long)(header.e_phnum * sizeof(Segment));
+    if (read_at(fd, segments, size, header.e_phoff) != size || !reserve_image(&header, segments, &image->bias))
+        return false;
+    image->entry = image->bias + header.e_entry;
+    image->segment_count = header.e_phnum;
+    image->needs_executable_stack = IS_32_BIT;
+    for (const Segment *segment = segments; segment < segments + header.e_phnum; segment++) {
+        if (segment->p_type == PT_GNU_STACK)
+            image->needs_executable_stack = segment->p_flags & PF_X;
+        if (segment->p_type != PT_LOAD)
+            continue;
+        if (!map_segment(fd, segment, image->bias))
+            return false;
+        if (header.e_phoff - segment->p_offset < segment->p_filesz)
+            image->segments = image->bias + segment->p_vaddr + (header.e_phoff - segment->p_offset);
+    }
+    return true;
+}
+
+static bool map_and_close(int fd, Image *image) {
+    bool is_mapped = map_image(fd, image);
+    SYSCALL(close, fd);
+    return is_mapped;
+}
+
+static Word auxiliary_value(const Word *pair, const Image *program, const Image *loader, const char *path) {
+    switch (pair[0]) {
+    case AT_PHDR:
+        return program->segments;
+    case AT_PHNUM:
+        return program->segment_count;
+    case AT_ENTRY:
+        return program->entry;
+    case AT_BASE:
+        return loader->bias;
+    case AT_EXECFN:
+        return (Word)path;
+    default:
+        return pair[1];
+    }
+}
+
+static Word *past_null(Word *words) {
+    while (*words++)
+        ;
+    return words;
+}
+
+/* The kernel's vectors stay where they are, from the program's arguments on; only the start of them changes. */
+static Word *place_arguments(const Program *program, Word *arguments) {
+    if (program->word_count && *arguments)
+        arguments++;
+    for (unsigned i = 0; i < program->word_count; i++)
+        *--arguments = (Word)program->words[i];
+    Word count = past_null(arguments) - 1 - arguments;
+    *--arguments = count;
+    return arguments;
+}
+
+/* The stack must start aligned to 16, which moving the vectors down achieves. */
+static Word *align_vectors(Word *start, const Word *end) {
+    Word *aligned = (Word *)round_down((Word)start, 16);
+    for (Word *to = aligned; start < end;)
+        *to++ = *start++;
+    return aligned;
+}
+
+bool program_load(Thread *thread, const Program *program, const char *path, char **argv) {
+    Image image = {0}, loader = {0};
+    path_of_fd(program->fd, thread->process->executable);
+    if (!map_and_close(program->fd, &image) ||
+        (program->loader[0] && !map_and_close(open_file(program->loader, O_RDONLY), &loader)))
+        return false;
+    Word *auxiliary = past_null(past_null((Word *)argv));
+    for (; auxiliary[0] != AT_NULL; auxiliary += 2)
+        auxiliary[1] = auxiliary_value(auxiliary, &image, &loader, path);
+    if (image.needs_executable_stack)
+        SYSCALL(mprotect, round_down((Word)auxiliary, PAGE_BYTES), PAGE_BYTES,
+                PROT_READ | PROT_WRITE | PROT_EXEC | PROT_GROWSDOWN);
+    SYSCALL(prctl, PR_SET_NAME, base_name(path));
+    thread->registers[SP] = (Word)align_vectors(place_arguments(program, (Word *)argv), auxiliary + 2);
+    thread->pc = program->loader[0] ? loader.entry : image.entry;
+    return true;
+}

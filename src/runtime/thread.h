@@ -1,0 +1,119 @@
+/* thread.h: all the runtime's state. It hangs off the Thread, at which gs points (fs on i386). */
+#pragma once
+#include "runtime/system.h"
+#include "trace/context.h"
+#include "trace/protocol.h"
+#include <asm/sigcontext.h>
+#include <linux/signal.h>
+
+enum { AX, CX, DX, BX, SP, BP, SI, DI, R8, R9, R10, R11, REGISTERS = IS_32_BIT ? 8 : 16 };
+enum { SIGNALS = 64, MOST_PENDING = 8, TARGETS = 1 << 16, STACK_BYTES = 64 << 10 };
+enum { CACHE_BYTES = IS_32_BIT ? CACHE_BYTES_32 : CACHE_BYTES_64 };
+
+typedef uint64_t SignalSet;
+
+/* As rt_sigaction takes it. */
+typedef struct {
+    Word handler, flags, restorer;
+    SignalSet mask;
+} SignalAction;
+
+typedef struct {
+    siginfo_t info;
+    struct sigcontext machine; /* for the segments and the details of a fault */
+    bool is_fault;
+} PendingSignal;
+
+/* Shared by the threads of an address space. */
+typedef struct {
+    Hub *hub;
+    char hub_path[64];
+    uint8_t *cache;
+    char executable[PATH_BYTES]; /* what /proc/self/exe would be */
+    Word heap_end;
+    uint32_t xsave_features, xsave_size; /* found when the first signal is delivered */
+    SignalAction actions[SIGNALS + 1];
+} Process;
+
+typedef struct Thread Thread;
+struct Thread {
+    /* The slots of context.h. */
+    _Alignas(8) uint8_t *cursor;
+    _Alignas(8) uint8_t *volatile limit;
+    _Alignas(8) uint8_t *volatile sync_limit;
+    _Alignas(8) Word pc;
+    _Alignas(8) volatile Word reason;
+    _Alignas(8) const void *enter;
+    _Alignas(8) const void *miss;
+    _Alignas(8) Word saved_record;
+    _Alignas(8) Word saved_temporary;
+    _Alignas(8) Word saved_ax;
+    _Alignas(8) Word saved_cx;
+    _Alignas(8) const uint8_t *resume;
+    _Alignas(8) Thread *self;
+    _Alignas(8) uint8_t *stack_top;
+    _Alignas(8) volatile Word pending_count;
+    _Alignas(8) Word flags;
+    _Alignas(8) Word registers[REGISTERS];
+    _Alignas(CONTEXT_FXSAVE) uint8_t fxsave[512];
+    _Alignas(CONTEXT_TARGETS) const uint8_t *targets[TARGETS];
+
+    Process *process;
+    Word tls;
+    bool has_siblings;  /* other threads may run in its memory */
+    bool parent_unmaps; /* it comes from vfork */
+    Word *exec_arguments;
+    size_t exec_arguments_size;
+
+    uint32_t slot, posted;
+    uint8_t *submitted; /* the records before this have been posted */
+    unsigned chunk;
+    uint32_t chunk_posted[CHUNKS]; /* a chunk is free once this many messages are served */
+
+    SignalAction *actions; /* the process's, or its own */
+    SignalAction own_actions[SIGNALS + 1];
+    stack_t alternate_stack; /* the program's; the kernel knows only `signal_stack` */
+    SignalSet program_mask;  /* while signals are pending, the kernel's blocks more */
+    SignalSet waiting_mask;  /* that of the sigsuspend, or the like, which they interrupted */
+    bool has_waiting_mask;
+    Word fault_address; /* in the cache */
+    PendingSignal pending[MOST_PENDING];
+
+    _Alignas(16) uint8_t stack[STACK_BYTES];
+    uint8_t signal_stack[STACK_BYTES];
+    Channel channel; /* mapped from the hub */
+};
+
+/* Defined in assembly */
+
+/* Calls dispatch on the thread's own stack, and then the code that it chose. */
+_Noreturn void run_program(void);
+/* A system call of the program's. Gives SYSCALL_RESTART, having done nothing, if a signal must be delivered first. */
+long program_syscall(long number, const Word arguments[6]);
+
+/* dispatch.c */
+
+/* Deals with the reason for which the program came to the runtime, and sets `resume`. */
+void dispatch(Thread *thread);
+
+/* thread.c */
+
+Thread *thread_new(Process *process);
+Thread *thread_current(void);
+/* Makes it the calling thread's. */
+void thread_install(Thread *thread);
+/* Takes the arguments of clone. */
+long thread_clone(Thread *thread, const Word arguments[6]);
+_Noreturn void thread_exit(Thread *thread, long number, Word status);
+void thread_move_tls(Thread *thread, Word base);
+/* Runs in a new thread, on its own stack. */
+_Noreturn void thread_begin(Thread *thread);
+
+/* syscalls.c */
+
+void run_syscall(Thread *thread);
+
+/* effects.c */
+
+/* Tells the server what a successful system call did to memory and files. */
+void report_effects(Thread *thread, long number, const Word arguments[6], Word result);

@@ -1,0 +1,34 @@
+/* context.h: the per-thread slots that translated code reaches through gs (fs on i386), as byte offsets.
+ * Shared by the translator, the runtime and its assembly. A slot has 8 bytes, of which i386 uses the first 4. */
+#pragma once
+
+#define CONTEXT_CURSOR 0      /* where the next record goes */
+#define CONTEXT_LIMIT 8       /* a block leaves for the runtime unless the cursor is below this */
+#define CONTEXT_SYNC_LIMIT 16 /* the same, for a block that starts with an atomic instruction */
+#define CONTEXT_PC 24         /* where the program goes on */
+#define CONTEXT_REASON 32     /* why the runtime is entered */
+#define CONTEXT_ENTER 40      /* the runtime's entry, for when all registers are the program's */
+#define CONTEXT_MISS 48       /* its entry from an indirect jump, with ax and cx in their slots */
+#define CONTEXT_RECORD 56     /* the program's value of the register that points at the record */
+#define CONTEXT_TEMPORARY 64  /* the program's value of the other scratch register */
+#define CONTEXT_AX 72
+#define CONTEXT_CX 80
+#define CONTEXT_RESUME 88 /* the translated code that the runtime goes back to */
+#define CONTEXT_SELF 96
+#define CONTEXT_STACK 104   /* the top of the runtime's stack */
+#define CONTEXT_PENDING 112 /* the number of signals that await delivery */
+#define CONTEXT_FLAGS 120
+#define CONTEXT_REGISTERS 128 /* words, in the processor's numbering */
+#define CONTEXT_FXSAVE 512
+#define CONTEXT_TARGETS 4096 /* words: the code for indirect jumps, by the target's low 16 bits; 0 if unknown */
+
+#define REASON_CONTINUE 0    /* an unlinked exit, or the limit */
+#define REASON_INDIRECT 1    /* the table of targets lacks the pc */
+#define REASON_SYSCALL 2     /* the pc is just past it */
+#define REASON_REWRITTEN 3   /* the block's bytes have changed */
+#define REASON_UNSUPPORTED 4 /* the instruction cannot run translated */
+#define REASON_FAULT 5
+
+/* For the runtime alone. */
+#define SYSCALL_RESTART (-512) /* a code that the kernel keeps to itself */
+#define FIRST_STACK_BYTES 65536

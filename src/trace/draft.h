@@ -1,0 +1,68 @@
+/* draft.h: decides what a block holds: its instructions, their captures, and two registers that it leaves free. */
+#pragma once
+#include "trace/sink.h"
+
+enum { MOST_BLOCK_INSNS = 160, MOST_BLOCK_BYTES = 1024 };
+
+/* The program's code, from where a block starts. */
+typedef struct {
+    uint64_t address;
+    uint8_t bytes[MOST_BLOCK_BYTES];
+    unsigned size;
+    bool may_change; /* without a system call: it is writable or shared */
+    void *code;      /* the sink's name for the mapping */
+} CodeBytes;
+
+/* Where control goes after an instruction. */
+typedef enum {
+    FLOW_NEXT,
+    FLOW_BRANCH, /* jcc, loop, jrcxz */
+    FLOW_JUMP,
+    FLOW_CALL,
+    FLOW_RETURN,
+    FLOW_SYSCALL,
+    FLOW_TRAP,
+    FLOW_UNSUPPORTED,
+} Flow;
+
+typedef struct {
+    Decoded decoded;
+    uint64_t address;
+    const uint8_t *bytes;
+    const ZydisDecodedOperand *memory; /* the explicit memory operand, or NULL */
+    CapturePlan plan;
+    Flow flow;
+    uint16_t written; /* a bit per general register */
+} DraftInsn;
+
+/* Why a draft has no instructions. */
+typedef enum { OBSTACLE_NONE, OBSTACLE_TRUNCATED, OBSTACLE_INVALID, OBSTACLE_UNSUPPORTED } Obstacle;
+
+typedef struct {
+    const CodeBytes *source;
+    bool is_32_bit;
+    Obstacle obstacle;
+    unsigned count, size;  /* instructions, and their bytes */
+    int record, temporary; /* the scratch registers; `record` is never ax, nor `temporary` r12 */
+    bool is_crowded;       /* its one instruction needs those too, so it runs after the record is complete */
+    bool needs_flags;      /* the flags on entry may be read */
+    bool synchronizes;     /* it starts with an atomic instruction */
+    DraftInsn insns[MOST_BLOCK_INSNS];
+} Draft;
+
+void draft_block(Draft *draft, const CodeBytes *source, bool is_32_bit, const TraceSink *sink);
+
+/* The number of the general register that holds `reg`, or GPR_NONE. */
+int gpr_number(ZydisRegister reg);
+
+static inline uint64_t insn_end(const DraftInsn *insn) {
+    return insn->address + insn->decoded.info.length;
+}
+
+static inline bool is_pc_relative(const ZydisDecodedOperand *memory) {
+    return memory && (memory->mem.base == ZYDIS_REGISTER_RIP || memory->mem.base == ZYDIS_REGISTER_EIP);
+}
+
+static inline bool plans(const DraftInsn *insn, Capture capture) {
+    return insn->plan.captures >> capture & 1;
+}

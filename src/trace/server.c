@@ -1,0 +1,298 @@
+#include "trace/server.h"
+#include "trace/space.h"
+#include <inttypes.h>
+#include <signal.h>
+#include <sys/syscall.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+typedef struct {
+    Server *server;
+    uint32_t slot;
+    Channel *channel;
+    uint32_t served;
+    Space *space; /* NULL until it has started */
+    void *handle; /* the sink's */
+    int pid, tid;
+    int pidfd;        /* for the first thread of a process, or -1; unlike a pid, it never comes to mean another */
+    bool is_escaping; /* it is in an exec that will not be traced */
+} Thread;
+
+struct Server {
+    HubFile *hub;
+    TraceSink sink;
+    Translations translations;
+    GHashTable *threads; /* by slot */
+    GHashTable *streams; /* FileId -> Stream */
+    GError *error;
+};
+
+/* A pipe, socket or terminal, which has no position of its own. */
+typedef struct {
+    FileId file;
+    uint64_t written;
+} Stream;
+
+/* Calls the sink, if it wants to know. */
+#define TELL(thread, event, ...)                                                                                       \
+    do {                                                                                                               \
+        const TraceSink *told = &(thread)->server->sink;                                                               \
+        if (told->event)                                                                                               \
+            told->event(told->self, (thread)->handle, __VA_ARGS__);                                                    \
+    } while (0)
+
+/* Threads */
+
+static void thread_free(gpointer data) {
+    Thread *thread = data;
+    const TraceSink *sink = &thread->server->sink;
+    if (thread->space && sink->thread_ended)
+        sink->thread_ended(sink->self, thread->handle);
+    if (thread->space)
+        space_unref(thread->space);
+    if (thread->pidfd >= 0)
+        close(thread->pidfd);
+    hub_discard(thread->server->hub, thread->slot, thread->channel, sizeof(Channel));
+    g_free(thread);
+}
+
+static Thread *thread_in_slot(Server *server, uint32_t slot, GError **error) {
+    Thread *thread = g_hash_table_lookup(server->threads, GUINT_TO_POINTER(slot));
+    if (thread)
+        return thread;
+    Channel *channel = hub_map(server->hub, slot, sizeof(Channel), error);
+    if (!channel)
+        return NULL;
+    thread = g_new(Thread, 1);
+    *thread = (Thread){.server = server, .slot = slot, .channel = channel, .pidfd = -1};
+    g_hash_table_insert(server->threads, GUINT_TO_POINTER(slot), thread);
+    return thread;
+}
+
+/* Takes over `space`, which is NULL if it could not be made. */
+static bool start_thread(Thread *thread, Space *space, ThreadBirth birth, const Thread *parent) {
+    const TraceSink *sink = &thread->server->sink;
+    thread->space = space;
+    if (space && sink->thread_started)
+        thread->handle = sink->thread_started(sink->self, birth, parent ? parent->handle : NULL, space->is_32_bit);
+    return space != NULL;
+}
+
+static void identify(Thread *thread, uint64_t pid, uint64_t tid) {
+    thread->pid = (int)pid;
+    thread->tid = (int)tid;
+    if (pid == tid)
+        thread->pidfd = (int)syscall(SYS_pidfd_open, thread->pid, 0);
+}
+
+static gboolean is_replaced_by(gpointer slot, gpointer value, gpointer successor) {
+    (void)slot;
+    const Thread *thread = value;
+    return thread != successor && thread->pid == ((const Thread *)successor)->pid;
+}
+
+static bool serve_executed(Thread *thread, const uint64_t *arguments, GError **error) {
+    Server *server = thread->server;
+    identify(thread, arguments[0], arguments[0]);
+    g_hash_table_foreach_remove(server->threads, is_replaced_by, thread);
+    Space *space = space_new(server->hub, arguments[1], arguments[2], &server->translations, error);
+    return start_thread(thread, space, THREAD_EXECUTED, NULL);
+}
+
+static bool serve_cloning(Thread *parent, const uint64_t *arguments, GError **error) {
+    Server *server = parent->server;
+    Thread *child = thread_in_slot(server, arguments[0], error);
+    if (!child)
+        return false;
+    if (!arguments[1])
+        return start_thread(child, space_ref(parent->space), THREAD_CLONED, parent);
+    Space *space = space_new(server->hub, arguments[1], parent->space->is_32_bit, &server->translations, error);
+    return start_thread(child, space, THREAD_FORKED, parent);
+}
+
+/* A process that is busy sees `closed` and ends itself, but one that sleeps would not. */
+static void end_processes(Server *server) {
+    server->hub->shared->closed = true;
+    GHashTableIter threads;
+    gpointer thread = NULL;
+    for (g_hash_table_iter_init(&threads, server->threads); g_hash_table_iter_next(&threads, NULL, &thread);)
+        if (((Thread *)thread)->pidfd >= 0)
+            syscall(SYS_pidfd_send_signal, ((Thread *)thread)->pidfd, SIGKILL, NULL, 0);
+}
+
+/* Other messages */
+
+static bool serve_translate(Thread *thread, const uint64_t *arguments, GError **error) {
+    Space *space = thread->space;
+    if (arguments[1])
+        cache_retire(space->cache, arguments[0]);
+    if (arguments[3])
+        code_map_fill(space->code, arguments[2], thread->channel->code, MIN(arguments[3], CODE_WINDOW_BYTES));
+    Requester requester = {&thread->server->sink, thread->handle, thread->tid};
+    return space_translate(space, &requester, arguments[0], &thread->channel->translation, error);
+}
+
+static guint hash_file(gconstpointer file) {
+    return (guint)((const FileId *)file)->inode;
+}
+
+static gboolean is_same_file(gconstpointer a, gconstpointer b) {
+    const FileId *first = a, *second = b;
+    return first->device == second->device && first->inode == second->inode;
+}
+
+static uint64_t advance_stream(Server *server, FileId file, uint64_t size) {
+    Stream *stream = g_hash_table_lookup(server->streams, &file);
+    if (!stream) {
+        stream = g_new0(Stream, 1);
+        stream->file = file;
+        g_hash_table_insert(server->streams, &stream->file, stream);
+    }
+    stream->written += size;
+    return stream->written - size;
+}
+
+static void serve_wrote(Thread *thread, const uint64_t *arguments) {
+    uint64_t address = arguments[0], size = arguments[1], offset = arguments[4];
+    FileId file = {makedev(arguments[2] >> 32, (uint32_t)arguments[2]), arguments[3]};
+    if (offset == OFFSET_OF_STREAM)
+        offset = advance_stream(thread->server, file, size);
+    if (address)
+        TELL(thread, wrote, file, offset, address, size);
+}
+
+static void serve_notice(Thread *thread, MessageKind kind, const uint64_t *arguments) {
+    switch (kind) {
+    case MESSAGE_CLONE_FAILED:
+        g_hash_table_remove(thread->server->threads, GUINT_TO_POINTER(arguments[0]));
+        break;
+    case MESSAGE_CLONED:
+        identify(thread, arguments[0], arguments[1]);
+        break;
+    case MESSAGE_REMAPPED:
+        space_remapped(thread->space, arguments[0], arguments[1]);
+        break;
+    case MESSAGE_FAULTED:
+        thread->channel->fault = cache_fault_site(thread->space->cache, arguments[0]);
+        break;
+    case MESSAGE_CRASHED:
+        TELL(thread, crashed, code_map_code_at(thread->space->code, arguments[0]), arguments[0]);
+        break;
+    case MESSAGE_TLS_MOVED:
+        TELL(thread, tls_moved, arguments[0]);
+        break;
+    case MESSAGE_OVERWRITTEN:
+        TELL(thread, overwritten, arguments[0], arguments[1]);
+        break;
+    case MESSAGE_MOVED:
+        if (thread->server->sink.moved)
+            TELL(thread, moved, arguments[0], arguments[1], arguments[2]);
+        else
+            TELL(thread, overwritten, arguments[1], arguments[2]);
+        break;
+    case MESSAGE_WROTE:
+        serve_wrote(thread, arguments);
+        break;
+    case MESSAGE_SIGNAL_ENTERED:
+        TELL(thread, signal_entered, arguments[0]);
+        break;
+    case MESSAGE_SIGNAL_RETURNED:
+        TELL(thread, signal_returned, arguments[0]);
+        break;
+    case MESSAGE_ESCAPING:
+        thread->is_escaping = arguments[0];
+        break;
+    default:
+        break;
+    }
+}
+
+static bool deliver_records(Thread *thread, const Message *message) {
+    const Server *server = thread->server;
+    return message->from == message->to ||
+           server->sink.records(server->sink.self, thread->handle, thread->channel->records + message->from,
+                                message->to - message->from, (const TraceExit *)server->translations.exits->data);
+}
+
+/* Returns false to end the processes, with or without an error. */
+static bool serve_message(Thread *thread, const Message *message, GError **error) {
+    bool is_first = message->kind == MESSAGE_EXECUTED;
+    if (message->from > message->to || message->to > sizeof thread->channel->records || is_first != !thread->space) {
+        g_set_error(error, ABWHY_ERROR, ABWHY_ERROR_FAILED, "the program wrote over the tracer's memory");
+        return false;
+    }
+    if (!deliver_records(thread, message))
+        return false;
+    switch (message->kind) {
+    case MESSAGE_EXECUTED:
+        return serve_executed(thread, message->arguments, error);
+    case MESSAGE_CLONING:
+        return serve_cloning(thread, message->arguments, error);
+    case MESSAGE_TRANSLATE:
+        return serve_translate(thread, message->arguments, error);
+    case MESSAGE_UNSUPPORTED:
+        g_set_error(error, ABWHY_ERROR, ABWHY_ERROR_FAILED,
+                    "cannot trace the instruction at %#" PRIx64 ": it uses %s, or switches between instruction sets",
+                    message->arguments[0], thread->space->is_32_bit ? "fs" : "gs");
+        return false;
+    default:
+        serve_notice(thread, message->kind, message->arguments);
+        return true;
+    }
+}
+
+Server *server_new(HubFile *hub, const TraceSink *sink) {
+    Server *server = g_new(Server, 1);
+    *server =
+        (Server){.hub = hub,
+                 .sink = *sink,
+                 .translations = {g_ptr_array_new_with_free_func(g_free), g_array_new(false, false, sizeof(TraceExit))},
+                 .threads = g_hash_table_new_full(NULL, NULL, NULL, thread_free),
+                 .streams = g_hash_table_new_full(hash_file, is_same_file, NULL, g_free)};
+    return server;
+}
+
+void server_serve(Server *server, uint32_t slot) {
+    if (server->hub->shared->closed)
+        return;
+    Thread *thread = thread_in_slot(server, slot, &server->error);
+    if (!thread) {
+        end_processes(server);
+        return;
+    }
+    Message message = thread->channel->messages[thread->served++ % CHANNEL_MESSAGES];
+    if (!serve_message(thread, &message, &server->error))
+        end_processes(server);
+    if (message.kind == MESSAGE_ENDED)
+        g_hash_table_remove(server->threads, GUINT_TO_POINTER(slot));
+    else
+        channel_acknowledge(thread->channel);
+}
+
+static gboolean has_escaped(gpointer slot, gpointer thread, gpointer unused) {
+    (void)slot, (void)unused;
+    return ((const Thread *)thread)->is_escaping;
+}
+
+static const char *what_went_untraced(const Server *server) {
+    if (server->hub->shared->broken)
+        return "the tracer could not set up a process or thread; is memory or the number of open files limited?";
+    if (g_hash_table_find(server->threads, has_escaped, NULL))
+        return "the command ran a program that cannot be traced: it is unreadable, or not for x86";
+    return NULL;
+}
+
+bool server_finish(Server *server, GError **error) {
+    end_processes(server);
+    if (!server->error && what_went_untraced(server))
+        g_set_error_literal(&server->error, ABWHY_ERROR, ABWHY_ERROR_FAILED, what_went_untraced(server));
+    bool traced = server->error == NULL;
+    if (!traced)
+        g_propagate_error(error, server->error);
+    g_hash_table_unref(server->threads);
+    g_hash_table_unref(server->streams);
+    g_ptr_array_unref(server->translations.blocks);
+    g_array_unref(server->translations.exits);
+    g_free(server);
+    return traced;
+}

@@ -1,0 +1,423 @@
+/* A block is laid out as:
+ *   indirect entry   checks that the jump was meant for this block
+ *   entry            frees the two scratch registers, and loads the cursor
+ *   check            leaves for the runtime if the buffer is full, a signal waits or the code has changed
+ *   body             each instruction between its captures
+ *   exits            each completes the record, and gives the scratch registers back */
+#include "trace/translate.h"
+#include "trace/capture.h"
+#include "trace/context.h"
+#include <string.h>
+
+/* A taken branch, whose exit is emitted after the body. */
+typedef struct {
+    Jump jump;
+    uint64_t target;
+    unsigned count, record_size;
+} SideExit;
+
+typedef struct {
+    const Draft *draft;
+    Block *block;
+    Emitter *out;
+    GArray *exits;
+    Links *links;
+    Recorder recorder;
+    uint8_t *check, *body;
+    Jump to_runtime;
+    unsigned side_exit_count;
+    SideExit side_exits[MOST_BLOCK_INSNS];
+} Translator;
+
+static void save(Emitter *out, int32_t slot, int reg) {
+    emit_store(out, memory_in_context(out, slot), reg);
+}
+
+static void restore(Emitter *out, int reg, int32_t slot) {
+    emit_load(out, reg, memory_in_context(out, slot));
+}
+
+void translate_departure(Emitter *out, uint64_t pc, unsigned reason) {
+    emit_store_32(out, memory_in_context(out, CONTEXT_PC), (uint32_t)pc);
+    if (!out->is_32_bit)
+        emit_store_32(out, memory_in_context(out, CONTEXT_PC + 4), pc >> 32);
+    if (reason != REASON_CONTINUE)
+        emit_store_32(out, memory_in_context(out, CONTEXT_REASON), reason);
+    emit_jump_through(out, memory_in_context(out, CONTEXT_ENTER));
+}
+
+/* Entering */
+
+/* Expects the target in ax. lea and jrcxz compare it without touching the flags. */
+static void emit_indirect_entry(Emitter *out, uint64_t pc) {
+    emit_constant(out, GPR_CX, -pc);
+    emit_lea(out, GPR_CX, (MemoryOperand){.base = GPR_CX, .index = GPR_AX, .scale = 1});
+    EMIT(out, 0xe3, 0); /* jrcxz */
+    uint8_t *mismatch = out->at;
+    emit_jump_through(out, memory_in_context(out, CONTEXT_MISS));
+    mismatch[-1] = out->at - mismatch;
+    restore(out, GPR_CX, CONTEXT_CX);
+    restore(out, GPR_AX, CONTEXT_AX);
+}
+
+static void emit_entries(Translator *self) {
+    Emitter *out = self->out;
+    uint8_t code[64];
+    Emitter aside = {code, out->is_32_bit};
+    emit_indirect_entry(&aside, self->block->address);
+    size_t size = aside.at - code;
+    out->at += -(uintptr_t)(out->at + size) % 8;
+    self->block->indirect_entry = out->at;
+    emit_bytes(out, code, size);
+    self->block->entry = out->at;
+    save(out, CONTEXT_RECORD, self->draft->record);
+    save(out, CONTEXT_TEMPORARY, self->draft->temporary);
+    restore(out, self->draft->record, CONTEXT_CURSOR);
+}
+
+static void emit_flags_save(Translator *self) {
+    if (!self->draft->needs_flags)
+        return;
+    if (self->draft->temporary != GPR_AX)
+        save(self->out, CONTEXT_AX, GPR_AX);
+    EMIT(self->out, 0x9f, 0x0f, 0x90, 0xc0); /* lahf; seto al */
+}
+
+static void emit_flags_restore(Translator *self) {
+    if (!self->draft->needs_flags)
+        return;
+    EMIT(self->out, 0x04, 0x7f, 0x9e); /* add al, 127, which overflows if al is 1; sahf */
+    if (self->draft->temporary != GPR_AX)
+        restore(self->out, GPR_AX, CONTEXT_AX);
+}
+
+static void emit_limit_comparison(Translator *self) {
+    MemoryOperand limit = memory_in_context(self->out, self->draft->synchronizes ? CONTEXT_SYNC_LIMIT : CONTEXT_LIMIT);
+    emit_with_memory(self->out, 0x3b, word_size(self->out), self->draft->record, limit);
+}
+
+/* Compares the program's code with what was translated. Returns the jump that is taken if they differ. */
+static Jump emit_verification(Translator *self) {
+    Emitter *out = self->out;
+    const Draft *draft = self->draft;
+    Jump to_comparison = emit_jump(out);
+    uint8_t *differs = out->at;
+    emit_store_32(out, memory_in_context(out, CONTEXT_REASON), REASON_REWRITTEN);
+    Jump to_runtime = emit_jump(out);
+    jump_aim(to_comparison, out->at);
+    emit_constant(out, draft->temporary, draft->source->address);
+    for (unsigned done = 0; done < draft->size;) {
+        unsigned piece = draft->size - done >= 4 ? 4 : 1;
+        emit_with_memory(out, piece == 4 ? 0x81 : 0x80, 4, 7, memory_at(draft->temporary, (int32_t)done)); /* cmp */
+        emit_bytes(out, draft->source->bytes + done, piece);
+        jump_aim(emit_jump_if(out, IF_NOT_EQUAL), differs);
+        done += piece;
+    }
+    return to_runtime;
+}
+
+/* Returns the jump that is taken if the code has changed, or NULL if it cannot. */
+static Jump emit_check(Translator *self) {
+    self->check = self->out->at;
+    emit_flags_save(self);
+    Jump rewritten = self->draft->source->may_change ? emit_verification(self) : NULL;
+    emit_limit_comparison(self);
+    self->to_runtime = emit_jump_if(self->out, IF_NOT_BELOW);
+    emit_flags_restore(self);
+    self->body = self->out->at;
+    return rewritten;
+}
+
+/* Leaving */
+
+static uint32_t add_exit(GArray *exits, TraceExit exit) {
+    g_array_append_val(exits, exit);
+    return exits->len - 1;
+}
+
+static void emit_record_end(Translator *self, unsigned count, unsigned size, bool taken) {
+    uint32_t number = add_exit(self->exits, (TraceExit){&self->block->trace, count, size, taken});
+    emit_store_32(self->out, memory_at(self->draft->record, 0), number);
+    emit_lea(self->out, self->draft->record, memory_at(self->draft->record, (int32_t)size));
+}
+
+static void emit_release(Translator *self) {
+    save(self->out, CONTEXT_CURSOR, self->draft->record);
+    restore(self->out, self->draft->record, CONTEXT_RECORD);
+    restore(self->out, self->draft->temporary, CONTEXT_TEMPORARY);
+}
+
+static void emit_link(Translator *self, uint64_t target, bool is_branch) {
+    self->links->links[self->links->count++] = (Link){target, emit_patchable_jump(self->out), is_branch};
+    translate_departure(self->out, target, REASON_CONTINUE);
+}
+
+/* A loop keeps its scratch registers, and where it can, repeats the check to save a jump. */
+static void emit_repeat(Translator *self) {
+    if (!self->draft->needs_flags && !self->draft->source->may_change) {
+        emit_limit_comparison(self);
+        jump_aim(emit_jump_if(self->out, IF_BELOW), self->body);
+    }
+    jump_aim(emit_jump(self->out), self->check);
+}
+
+static void emit_transfer(Translator *self, uint64_t target, bool is_branch) {
+    if (target == self->block->address) {
+        emit_repeat(self);
+        return;
+    }
+    emit_release(self);
+    emit_link(self, target, is_branch);
+}
+
+/* Expects the target in the context's pc. */
+static void emit_indirect_transfer(Translator *self) {
+    Emitter *out = self->out;
+    emit_release(self);
+    save(out, CONTEXT_AX, GPR_AX);
+    save(out, CONTEXT_CX, GPR_CX);
+    restore(out, GPR_AX, CONTEXT_PC);
+    EMIT(out, 0x0f, 0xb7, 0xc8); /* movzx ecx, ax */
+    MemoryOperand target = memory_in_context(out, CONTEXT_TARGETS);
+    target.index = GPR_CX;
+    target.scale = word_size(out);
+    emit_load(out, GPR_CX, target);
+    EMIT(out, 0xe3, 2, 0xff, 0xe1); /* jrcxz past the next; jmp rcx */
+    emit_jump_through(out, memory_in_context(out, CONTEXT_MISS));
+}
+
+static bool is_direct(const DraftInsn *insn) {
+    return insn->flow != FLOW_RETURN && insn->decoded.operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
+}
+
+static uint64_t direct_target(const DraftInsn *insn) {
+    return absolute_address(insn, &insn->decoded.operands[0]);
+}
+
+static void emit_last_exit(Translator *self) {
+    const DraftInsn *last = &self->draft->insns[self->draft->count - 1];
+    emit_record_end(self, self->draft->count, self->recorder.size, false);
+    if (last->flow == FLOW_SYSCALL) {
+        emit_release(self);
+        translate_departure(self->out, insn_end(last), REASON_SYSCALL);
+    } else if (last->flow != FLOW_JUMP && last->flow != FLOW_CALL && last->flow != FLOW_RETURN) {
+        emit_transfer(self, insn_end(last), false);
+    } else if (is_direct(last)) {
+        emit_transfer(self, direct_target(last), false);
+    } else {
+        emit_indirect_transfer(self);
+    }
+}
+
+static void emit_side_exits(Translator *self) {
+    for (unsigned i = 0; i < self->side_exit_count; i++) {
+        const SideExit *exit = &self->side_exits[i];
+        jump_aim(exit->jump, self->out->at);
+        emit_record_end(self, exit->count, exit->record_size, true);
+        emit_transfer(self, exit->target, true);
+    }
+}
+
+/* The instructions */
+
+static void emit_branch(Translator *self, unsigned index) {
+    const DraftInsn *insn = &self->draft->insns[index];
+    const ZydisDecodedInstruction *info = &insn->decoded.info;
+    Emitter *out = self->out;
+    SideExit exit = {.target = direct_target(insn), .count = index + 1, .record_size = self->recorder.size};
+    bool tests_cx = info->opcode >= 0xe0;
+    if (!tests_cx && exit.target == self->block->address) {
+        Jump not_taken = emit_jump_if(out, (info->opcode & 15) ^ 1);
+        emit_record_end(self, exit.count, exit.record_size, true);
+        emit_repeat(self);
+        jump_aim(not_taken, out->at);
+        return;
+    }
+    if (tests_cx) {
+        /* loop and jrcxz have only a short form, so they hop to a long jump that is otherwise skipped. */
+        emit_bytes(out, insn->bytes, info->length - 1);
+        EMIT(out, 2, 0xeb, 5);
+    }
+    exit.jump = tests_cx ? emit_jump(out) : emit_jump_if(out, info->opcode & 15);
+    self->side_exits[self->side_exit_count++] = exit;
+}
+
+/* Everything in a jump or call that can fault, short of going there. */
+static void emit_jump_or_call(Translator *self, const DraftInsn *insn) {
+    Emitter *out = self->out;
+    int temporary = self->draft->temporary;
+    if (insn->memory) {
+        emit_load(out, temporary, reach_memory(&self->recorder, insn));
+        save(out, CONTEXT_PC, temporary);
+    } else if (!is_direct(insn)) {
+        save(out, CONTEXT_PC, gpr_number(insn->decoded.operands[0].reg.value));
+    }
+    if (insn->flow == FLOW_CALL) {
+        emit_constant(out, temporary, insn_end(insn));
+        emit_push(out, temporary);
+    }
+    if (insn->decoded.info.mnemonic == ZYDIS_MNEMONIC_XBEGIN)
+        emit_constant(out, GPR_AX, 0); /* A transaction may always abort. */
+}
+
+static void emit_return(Translator *self, const DraftInsn *insn) {
+    emit_pop(self->out, self->draft->temporary);
+    save(self->out, CONTEXT_PC, self->draft->temporary);
+    if (insn->decoded.info.operand_count_visible)
+        emit_lea(self->out, GPR_SP, memory_at(GPR_SP, (uint16_t)insn->decoded.operands[0].imm.value.u));
+}
+
+/* Copies the bytes before ModRM, with the bit that extends the base register set to `is_high`. */
+static void emit_opcode_with_base(Emitter *out, const DraftInsn *insn, unsigned is_high) {
+    const ZydisDecodedInstruction *info = &insn->decoded.info;
+    unsigned done = info->raw.prefix_count;
+    emit_bytes(out, insn->bytes, done);
+    const uint8_t *rest = insn->bytes + done;
+    if (info->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY || info->encoding == ZYDIS_INSTRUCTION_ENCODING_3DNOW) {
+        if (info->attributes & ZYDIS_ATTRIB_HAS_REX)
+            out->at[-1] = (out->at[-1] & ~1U) | is_high;
+        else if (is_high)
+            EMIT(out, 0x41);
+    } else if (rest[0] == 0xc5) { /* The short VEX lacks the bit. */
+        EMIT(out, 0xc4, (rest[1] & 0x80) | 0x41 | !is_high << 5, rest[1] & 0x7f);
+        done += 2;
+    } else { /* VEX, XOP and EVEX keep it inverted, in the same place. */
+        EMIT(out, rest[0], (rest[1] & ~0x20U) | !is_high << 5);
+        done += 2;
+    }
+    emit_bytes(out, insn->bytes + done, info->raw.modrm.offset - done);
+}
+
+/* The cache may be any distance from the program's data, so the temporary stands in for rip. */
+static void emit_rebased(Translator *self, const DraftInsn *insn) {
+    const ZydisDecodedInstruction *info = &insn->decoded.info;
+    int base = self->draft->temporary;
+    unsigned immediate = info->raw.disp.offset + 4;
+    emit_constant(self->out, base, absolute_address(insn, insn->memory));
+    emit_opcode_with_base(self->out, insn, base >> 3);
+    EMIT(self->out, 0x40 | info->raw.modrm.reg << 3 | (base & 7), 0);
+    emit_bytes(self->out, insn->bytes + immediate, info->length - immediate);
+}
+
+static void emit_ordinary(Translator *self, const DraftInsn *insn) {
+    const ZydisDecodedInstruction *info = &insn->decoded.info;
+    if (info->mnemonic == ZYDIS_MNEMONIC_NOP)
+        return;
+    if (info->meta.category == ZYDIS_CATEGORY_SYSCALL)
+        /* The i386 vDSO has pushed ebp, which its int 0x80 needs as the sixth argument. */
+        emit_load(self->out, GPR_BP, memory_at(GPR_SP, 0));
+    else if (is_pc_relative(insn->memory))
+        emit_rebased(self, insn);
+    else
+        emit_bytes(self->out, insn->bytes, info->length);
+}
+
+static uint16_t here(const Translator *self) {
+    return self->out->at - self->block->entry;
+}
+
+static void emit_insn(Translator *self, unsigned index) {
+    const DraftInsn *insn = &self->draft->insns[index];
+    TraceInsn *traced = &self->block->trace.insns[index];
+    InsnSite *site = &self->block->sites[index];
+    *site = (InsnSite){.start = here(self), .record_size = self->recorder.size};
+    capture_before(&self->recorder, insn, traced);
+    if (insn->flow == FLOW_JUMP || insn->flow == FLOW_CALL)
+        emit_jump_or_call(self, insn);
+    else if (insn->flow == FLOW_RETURN)
+        emit_return(self, insn);
+    else if (insn->flow == FLOW_NEXT || insn->flow == FLOW_TRAP)
+        emit_ordinary(self, insn);
+    site->done = here(self);
+    capture_after(&self->recorder, insn, traced);
+    if (insn->flow == FLOW_BRANCH)
+        emit_branch(self, index);
+}
+
+static void emit_crowded_body(Translator *self) {
+    const DraftInsn *insn = &self->draft->insns[0];
+    capture_before(&self->recorder, insn, &self->block->trace.insns[0]);
+    emit_record_end(self, 1, self->recorder.size, false);
+    emit_release(self);
+    emit_bytes(self->out, insn->bytes, insn->decoded.info.length);
+    self->block->sites[0].done = self->block->sites[1].start = here(self);
+    emit_link(self, insn_end(insn), false);
+}
+
+static void emit_body(Translator *self) {
+    const Draft *draft = self->draft;
+    if (draft->is_crowded) {
+        emit_crowded_body(self);
+    } else if (draft->obstacle == OBSTACLE_INVALID) {
+        EMIT(self->out, 0x0f, 0x0b); /* ud2 */
+    } else if (draft->obstacle) {
+        emit_release(self);
+        translate_departure(self->out, self->block->address, REASON_UNSUPPORTED);
+    } else {
+        for (unsigned i = 0; i < draft->count; i++)
+            emit_insn(self, i);
+        self->block->sites[draft->count] = (InsnSite){here(self), UINT16_MAX, self->recorder.size};
+        emit_last_exit(self);
+        emit_side_exits(self);
+    }
+}
+
+static Block *block_new(const Draft *draft) {
+    size_t head = sizeof(Block) + (draft->count + 1) * sizeof(InsnSite);
+    head += -head % _Alignof(TraceInsn);
+    Block *block = g_malloc0(head + draft->count * sizeof(TraceInsn));
+    block->trace = (TraceBlock){.is_32_bit = draft->is_32_bit,
+                                .count = draft->count,
+                                .insns = (TraceInsn *)((char *)block + head),
+                                .code = draft->source->code};
+    block->address = draft->source->address;
+    block->size = draft->size;
+    block->record = draft->record;
+    block->temporary = draft->temporary;
+    block->is_crowded = draft->is_crowded;
+    for (unsigned i = 0; i < draft->count; i++) {
+        const DraftInsn *insn = &draft->insns[i];
+        TraceInsn *traced = &block->trace.insns[i];
+        *traced = (TraceInsn){.address = insn->address, .length = insn->decoded.info.length, .plan = insn->plan};
+        memcpy(traced->bytes, insn->bytes, traced->length);
+        memset(traced->at, 0xff, sizeof traced->at);
+    }
+    return block;
+}
+
+Block *translate_block(const Draft *draft, Emitter *out, GArray *exits, Links *links) {
+    Translator self = {.draft = draft, .block = block_new(draft), .out = out, .exits = exits, .links = links};
+    self.recorder = (Recorder){out, draft->record, draft->temporary, .size = sizeof(uint32_t)};
+    links->count = 0;
+    emit_entries(&self);
+    Jump rewritten = emit_check(&self);
+    emit_body(&self);
+    jump_aim(self.to_runtime, out->at);
+    if (rewritten)
+        jump_aim(rewritten, out->at);
+    emit_flags_restore(&self);
+    emit_release(&self);
+    translate_departure(out, self.block->address, REASON_CONTINUE);
+    return self.block;
+}
+
+FaultSite block_fault_site(Block *block, const uint8_t *at, GArray *exits) {
+    const TraceBlock *trace = &block->trace;
+    size_t offset = at - block->entry;
+    unsigned ran = 0;
+    while (ran < trace->count && block->sites[ran + 1].start <= offset)
+        ran++;
+    FaultSite site = {.pc = block->address,
+                      .has_scratch = !block->is_crowded,
+                      .record_register = block->record,
+                      .temporary_register = block->temporary};
+    /* An x87 exception is raised by the next x87 instruction, which may be a capture. */
+    unsigned passed = ran + (ran < trace->count && offset >= block->sites[ran].done);
+    if (passed > 0)
+        site.pc = trace->insns[passed - 1].address + trace->insns[passed - 1].length;
+    if (ran > 0 && site.has_scratch) {
+        site.record_size = block->sites[ran].record_size;
+        site.exit = add_exit(exits, (TraceExit){&block->trace, ran, site.record_size, false});
+    }
+    return site;
+}
