@@ -145,7 +145,7 @@ static void counts_ulps_as_nextafter_does(void **state) {
             narrow_end = nextafterf(narrow_end, INFINITY);
         }
         Distance wide = printed_distance(round % 3 ? "%.17g" : "%a", start, end);
-        Distance narrow = printed_distance(round % 3 ? "%.8e" : "%.17g", narrow_start, narrow_end);
+        Distance narrow = printed_distance(round % 3 ? "%.8e" : "%.16e", narrow_start, narrow_end);
         if (wide.type != TYPE_F64 || wide.ulps != steps)
             fail_msg("%a to %a is not %Lg ULPs of %s", start, end, wide.ulps, type_name(wide.type));
         if (narrow.type != TYPE_F32 || narrow.ulps != steps)

@@ -15,7 +15,7 @@ typedef struct {
     Point next; /* everything before it has been visited */
 } Aligner;
 
-static uint32_t key_of(const Aligner *aligner, int side, uint32_t index, int level) {
+static uint64_t key_of(const Aligner *aligner, int side, uint32_t index, int level) {
     return g_array_index(aligner->keys[side], Keys, index).hash[level];
 }
 
@@ -76,7 +76,7 @@ static GArray *unique_pairs(const Aligner *aligner, Point end, int level) {
     GArray *pairs = g_array_new(false, false, sizeof(Point));
     for (int side = 0; side < SIDES; side++)
         for (uint32_t index = aligner->next.at[side]; index < end.at[side]; index++) {
-            void *key = GUINT_TO_POINTER(key_of(aligner, side, index, level));
+            void *key = GSIZE_TO_POINTER(key_of(aligner, side, index, level));
             guint slot = GPOINTER_TO_UINT(g_hash_table_lookup(slots, key));
             if (slot) {
                 uint32_t *at = &g_array_index(pairs, Point, slot - 1).at[side];

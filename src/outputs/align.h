@@ -3,7 +3,7 @@
 #pragma once
 #include "base/base.h"
 
-/* An item's hashes, from the strictest to the loosest. Collisions cost only the quality of the pairing. */
+/* An item's hashes, from the strictest to the loosest. They are wide, for one false match can shift all the rest. */
 enum {
     KEY_EXACT,
     KEY_COARSE, /* numbers count by their first digits */
@@ -11,7 +11,7 @@ enum {
     KEY_LEVELS
 };
 typedef struct {
-    uint32_t hash[KEY_LEVELS];
+    uint64_t hash[KEY_LEVELS];
 } Keys;
 
 /* Called once for every item, in order. Where `present` is false the side has no counterpart,

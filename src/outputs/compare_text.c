@@ -62,12 +62,12 @@ static Lexeme next_lexeme(const Comparison *comparison, Span line, const char *f
     return length ? (Lexeme){TOKEN_WORD, {start, start + length}} : lexeme;
 }
 
-static uint32_t mix(uint32_t hash, uint32_t more) {
-    return (hash ^ more) * 0x9e3779b1U + (hash >> 15) + 1;
+static uint64_t mix(uint64_t hash, uint64_t more) {
+    return (hash ^ more) * 0x9e3779b97f4a7c15U + (hash >> 29) + 1;
 }
 
 static Keys keys_of(Lexeme lexeme) {
-    uint32_t exact = 0, coarse = 0, digits = 0;
+    uint64_t exact = 0, coarse = 0, digits = 0;
     for (const char *c = lexeme.text.start; c < lexeme.text.end; c++) {
         exact = mix(exact, *c);
         digits += g_ascii_isdigit(*c) && (digits || *c != '0');

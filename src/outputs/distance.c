@@ -38,7 +38,7 @@ static bool resolves_ulps(const Token token[SIDES], Type type) {
 /* True if printing two values of `type` gives these digits. */
 static bool could_hold(const Token token[SIDES], Type type) {
     for (int side = 0; side < SIDES; side++) {
-        long double slack = token[side].resolution / 2 + fabsl(token[side].value) * LDBL_EPSILON / 2;
+        long double slack = token[side].resolution * 0.501L + fabsl(token[side].value) * LDBL_EPSILON / 2;
         if (!(fabsl(round_to(type, token[side].value) - token[side].value) <= slack))
             return false;
     }

@@ -16,6 +16,10 @@ static bool is_sign(char c) {
     return c == '-' || c == '+';
 }
 
+static char lowered(char c) {
+    return g_ascii_isupper(c) ? c - 'A' + 'a' : c;
+}
+
 static bool is_letter(char c) {
     return g_ascii_isalpha(c) || c == '_' || (c & 0x80);
 }
@@ -31,7 +35,7 @@ static size_t match_digits(Span rest, bool hexadecimal) {
 static size_t match_pattern(Span rest, const char *pattern) {
     size_t count = 0;
     for (; pattern[count]; count++) {
-        char c = g_ascii_tolower(peek(rest, count));
+        char c = lowered(peek(rest, count));
         if (pattern[count] == '9' ? !g_ascii_isdigit(c) : c != pattern[count])
             return 0;
     }
@@ -40,6 +44,9 @@ static size_t match_pattern(Span rest, const char *pattern) {
 
 static size_t match_timestamp(Span rest) {
     static const char *const patterns[] = {"9999-99-99t99:99:99", "99:99:99", "9:99:99", "9999-99-99", "9999/99/99"};
+    char separator = peek(rest, match_digits(rest, false));
+    if (separator != ':' && separator != '-' && separator != '/')
+        return 0;
     for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++) {
         size_t count = match_pattern(rest, patterns[i]);
         if (!count || g_ascii_isdigit(peek(rest, count)))
@@ -66,7 +73,7 @@ static size_t match_not_finite(Span rest) {
 }
 
 static size_t match_exponent(Span rest, const char *markers) {
-    if (!peek(rest, 0) || !strchr(markers, g_ascii_tolower(peek(rest, 0))))
+    if (!peek(rest, 0) || !strchr(markers, lowered(peek(rest, 0))))
         return 0;
     size_t lead = 1 + is_sign(peek(rest, 1));
     size_t digits = match_digits(after(rest, lead), false);
@@ -136,7 +143,7 @@ static Lexeme lexeme_of(TokenKind kind, Span rest, size_t length) {
 static Lexeme match_number(Span rest, char previous) {
     size_t sign = is_sign(peek(rest, 0));
     Span digits = after(rest, sign);
-    size_t not_finite = strchr("inqs", g_ascii_tolower(peek(digits, 0))) ? match_not_finite(digits) : 0;
+    size_t not_finite = strchr("inqs", lowered(peek(digits, 0))) ? match_not_finite(digits) : 0;
     if (not_finite)
         return lexeme_of(TOKEN_REAL, rest, sign + not_finite);
     Numeral numeral = match_numeral(digits);
@@ -163,7 +170,7 @@ Lexeme scan_next(Span line, const char *from) {
         rest.start++;
     if (rest.start == rest.end)
         return lexeme_of(TOKEN_ABSENT, rest, 0);
-    size_t length = g_ascii_isdigit(*rest.start) ? match_timestamp(rest) : 0;
+    size_t length = match_timestamp(rest);
     if (length)
         return lexeme_of(TOKEN_WORD, rest, length);
     Lexeme number = match_number(rest, rest.start > line.start ? rest.start[-1] : ' ');

@@ -1,8 +1,9 @@
 #include "results/noise.h"
 #include "explain/explain.h"
 
-/* Asking the trace takes time. Once this many numbers have proved results, only those that read like timers are. */
-enum { MOST_REFUSALS = 100 };
+/* Asking the trace takes time. Once this many tokens have proved to be results, it is asked only of those that read
+ * like timers; and after many more, of none. */
+enum { MOST_REFUSALS = 100, MOST_SKIMMED = 4000 };
 
 typedef enum { BETWEEN_SIDES, WITHIN_SIDE, GUESSING } Occasion;
 
@@ -10,6 +11,7 @@ typedef struct {
     const Run *run[SIDES];
     Occasion occasion;
     int refusals;
+    bool has_marked;
     GRegex *pointer, *timestamp, *hash, *timer;
 } Judge;
 
@@ -33,6 +35,10 @@ static bool is_raw(const Token *token) {
     return token->kind == TOKEN_RAW_FLOAT || token->kind == TOKEN_RAW_DOUBLE;
 }
 
+static bool is_hexadecimal(const Token *token) {
+    return token->kind == TOKEN_INTEGER && token->resolution == 0;
+}
+
 static bool reads_like_timer(const Judge *judge, const Suspect *suspect) {
     return !is_raw(suspect->token) && matches(judge->timer, stream_line_at(suspect->stream, suspect->token->offset));
 }
@@ -40,9 +46,9 @@ static bool reads_like_timer(const Judge *judge, const Suspect *suspect) {
 static bool is_from_clock(Judge *judge, const Suspect *suspect) {
     if (!suspect->recording || suspect->token->kind == TOKEN_ABSENT)
         return false;
-    if (judge->refusals >= MOST_REFUSALS && !(judge->refusals < 10 * MOST_REFUSALS && reads_like_timer(judge, suspect)))
-        return false;
-    bool is_noise = explain_is_noise(suspect->recording, suspect->token);
+    bool is_worth_asking =
+        judge->refusals < MOST_REFUSALS || (judge->refusals < MOST_SKIMMED && reads_like_timer(judge, suspect));
+    bool is_noise = is_worth_asking && explain_is_noise(suspect->recording, suspect->token);
     judge->refusals += !is_noise;
     return is_noise;
 }
@@ -56,12 +62,11 @@ static bool is_computed(const Judge *judge, const Suspect *suspect) {
 }
 
 static bool is_quantity(const Judge *judge, const Suspect *suspect) {
-    bool is_hexadecimal = suspect->token->kind == TOKEN_INTEGER && suspect->token->resolution == 0;
-    return token_is_number(suspect->token) && !(is_hexadecimal && text_matches(judge->hash, suspect));
+    return token_is_number(suspect->token) && !(is_hexadecimal(suspect->token) && text_matches(judge->hash, suspect));
 }
 
 static bool varies_as_noise(const Judge *judge, const Suspect *a, const Suspect *b) {
-    if (text_matches(judge->timestamp, a) && text_matches(judge->timestamp, b))
+    if (a->token->kind == TOKEN_WORD && text_matches(judge->timestamp, a) && text_matches(judge->timestamp, b))
         return true;
     if (judge->occasion != GUESSING && !a->recording && !b->recording)
         return false;
@@ -73,7 +78,7 @@ static bool varies_as_noise(const Judge *judge, const Suspect *a, const Suspect 
 
 static bool is_noise(Judge *judge, const Suspect *a, const Suspect *b) {
     return stream_is_noise(a->stream, a->token) || stream_is_noise(b->stream, b->token) ||
-           (a->token->kind == TOKEN_INTEGER && text_matches(judge->pointer, a) && text_matches(judge->pointer, b)) ||
+           (is_hexadecimal(a->token) && text_matches(judge->pointer, a) && text_matches(judge->pointer, b)) ||
            (judge->occasion != BETWEEN_SIDES && varies_as_noise(judge, a, b)) || is_from_clock(judge, a) ||
            is_from_clock(judge, b);
 }
@@ -88,6 +93,7 @@ static void mark_if_noise(const Difference *difference, void *data) {
     }
     if (!is_noise(judge, &suspect[SIDE_A], &suspect[SIDE_B]))
         return;
+    judge->has_marked = true;
     for (int side = 0; side < SIDES; side++)
         stream_mark_noise(stream[side], &difference->token[side]);
 }
@@ -96,29 +102,61 @@ static GRegex *pattern_new(const char *pattern) {
     return g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
 }
 
-static void mark(const Run *a, const Run *b, const Rules *rules, Occasion occasion) {
-    /* Where Linux puts programs, heaps, libraries and stacks on x86-64. */
-    g_autoptr(GRegex) pointer = pattern_new("^0x(0000)?[567][0-9a-f]{11}$");
-    g_autoptr(GRegex) timestamp = pattern_new("^\\d+[-/:]\\d\\d[-/:]\\d\\d");
-    g_autoptr(GRegex) hash = pattern_new("^(0x)?[0-9a-f]{6,}$");
-    g_autoptr(GRegex) timer =
-        pattern_new("\\b(elapsed|took|wall|cpu|clock|timer|timing|run ?time|duration|pid|throughput|[kmgt]?flops?|"
-                    "performance|(total|real|user|sys|system|execution|compute) time)\\b|"
-                    "\\d ?(ms|us|ns|[mun]?secs?|(milli|micro|nano)?seconds|[kmg]i?b/s)\\b|\\btime\\b.*\\d ?s\\b");
-    Judge judge = {{a, b}, occasion, 0, pointer, timestamp, hash, timer};
+static Judge judge_of(const Run *a, const Run *b, Occasion occasion) {
+    return (Judge){
+        .run = {a, b},
+        .occasion = occasion,
+        /* Where Linux puts programs, heaps, libraries and stacks on x86-64. */
+        .pointer = pattern_new("^0x(0000)?[567][0-9a-f]{11}$"),
+        .timestamp = pattern_new("^\\d+[-/:]\\d\\d[-/:]\\d\\d"),
+        .hash = pattern_new("^(0x)?[0-9a-f]{6,}$"),
+        .timer =
+            pattern_new("\\b(elapsed|took|wall|cpu|clock|timer|timing|run ?time|duration|pid|throughput|[kmgt]?flops?|"
+                        "performance|(total|real|user|sys|system|execution|compute) time)\\b|"
+                        "\\d ?(ms|us|ns|[mun]?secs?|(milli|micro|nano)?seconds|[kmg]i?b/s)\\b|\\btime\\b.*\\d ?s\\b"),
+    };
+}
+
+static void judge_clear(Judge *judge) {
+    g_regex_unref(judge->pointer);
+    g_regex_unref(judge->timestamp);
+    g_regex_unref(judge->hash);
+    g_regex_unref(judge->timer);
+}
+
+static void mark_within_side(const Run *first, const Run *second, const Rules *rules, Occasion occasion) {
+    Judge judge = judge_of(first, second, occasion);
     Rules seeing_all = *rules;
     seeing_all.keeps_noise = true;
-    outputs_compare(a->output, b->output, &seeing_all, mark_if_noise, &judge);
+    outputs_compare(first->output, second->output, &seeing_all, mark_if_noise, &judge);
+    judge_clear(&judge);
 }
 
 void noise_mark_within_side(const Run *first, const Run *second, const Rules *rules) {
-    mark(first, second, rules, WITHIN_SIDE);
+    mark_within_side(first, second, rules, WITHIN_SIDE);
 }
 
 void noise_guess_within_side(const Run *first, const Run *second, const Rules *rules) {
-    mark(first, second, rules, GUESSING);
+    mark_within_side(first, second, rules, GUESSING);
 }
 
-void noise_mark_between_sides(const Run *a, const Run *b, const Rules *rules) {
-    mark(a, b, rules, BETWEEN_SIDES);
+Contrast *noise_free_contrast(Run *const run[SIDES], const Rules *rules) {
+    Contrast *contrast = contrast_new(run[SIDE_A]->output, run[SIDE_B]->output, rules);
+    Judge judge = judge_of(run[SIDE_A], run[SIDE_B], BETWEEN_SIDES);
+    for (guint i = 0; i < contrast->differences->len; i++)
+        mark_if_noise(&g_array_index(contrast->differences, Difference, i), &judge);
+    judge_clear(&judge);
+    if (!judge.has_marked)
+        return contrast;
+    contrast_free(contrast);
+    return contrast_new(run[SIDE_A]->output, run[SIDE_B]->output, rules);
+}
+
+bool noise_needs_trace(const Contrast *contrast) {
+    for (guint i = 0; i < contrast->differences->len; i++) {
+        const Token *token = g_array_index(contrast->differences, Difference, i).token;
+        if (token[SIDE_A].kind != TOKEN_WORD && !is_hexadecimal(&token[SIDE_A]))
+            return true;
+    }
+    return false;
 }

@@ -1,7 +1,7 @@
 /* noise.h: marks the tokens that stem from a clock, a process id or an address, and so say nothing of the results.
  * Where two outputs differ in such a token, it is marked in both. */
 #pragma once
-#include "outputs/compare.h"
+#include "outputs/contrast.h"
 #include "side/sides.h"
 
 /* For two runs of one side. Addresses and timestamps that vary are noise by their text. So is a word, unless the trace
@@ -9,5 +9,7 @@
 void noise_mark_within_side(const Run *first, const Run *second, const Rules *rules);
 /* The same where no trace can be had: words are noise, and so are numbers in a line that reads like a timer. */
 void noise_guess_within_side(const Run *first, const Run *second, const Rules *rules);
-/* For one run of each side: a coarse timer may well repeat within a side, and so may an address. */
-void noise_mark_between_sides(const Run *a, const Run *b, const Rules *rules);
+/* Contrasts a run of each side, and marks what noise is left: a coarse timer or an address may repeat within a side. */
+Contrast *noise_free_contrast(Run *const run[SIDES], const Rules *rules);
+/* False if all the differences could be addresses and timestamps, which their text alone shows to be noise. */
+bool noise_needs_trace(const Contrast *contrast);

@@ -87,7 +87,7 @@ static bool report_plain_instability(const Study *study, int side, const char *r
 /* The verdict of the first plain runs. A difference stays `unknown`, for `reason`. */
 static void report_plain_runs(const Study *study, const char *reason) {
     Run *run[SIDES] = {plain_run(study, SIDE_A, 0), plain_run(study, SIDE_B, 0)};
-    g_autoptr(Contrast) contrast = contrast_of(study, run);
+    g_autoptr(Contrast) contrast = noise_free_contrast(run, study->rules);
     if (contrast_is_empty(contrast)) {
         verdict_same(study->report, run, study->rules);
         return;
@@ -153,12 +153,11 @@ static bool report_instability(Study *study, int side) {
 }
 
 /* A program that reads uninitialised memory, say, may find something else there when traced. */
-static void report_unfaithful(const Study *study, int side) {
+static void report_unfaithful(const Study *study, int side, const Contrast *contrast) {
     Report *report = study->report;
     g_autoptr(Contrast) change = contrast_of(study, (Run *[]){plain_run(study, side, 0), study->traced[side]});
     g_autofree char *how = contrast_headline(change, (const char *[]){"the plain run", "the traced run"}, TYPE_INT);
     g_autofree char *reason = g_strdup_printf("%s behaves otherwise when traced: %s", side_name(side), how);
-    g_autoptr(Contrast) contrast = contrast_of(study, study->traced);
     report_plain_runs(study, reason);
     if (report->verdict == VERDICT_SAME || contrast_is_empty(contrast) || change->ended_differently)
         return;
@@ -183,18 +182,15 @@ static void report_traced(Study *study) {
             return;
         unfaithful = side;
     }
-    noise_mark_between_sides(study->traced[SIDE_A], study->traced[SIDE_B], study->rules);
+    g_autoptr(Contrast) contrast = noise_free_contrast(study->traced, study->rules);
     if (unfaithful >= 0) {
-        report_unfaithful(study, unfaithful);
-        return;
-    }
-    g_autoptr(Contrast) contrast = contrast_of(study, study->traced);
-    if (contrast_is_empty(contrast)) {
+        report_unfaithful(study, unfaithful, contrast);
+    } else if (contrast_is_empty(contrast)) {
         verdict_same(study->report, study->traced, study->rules);
-        return;
+    } else {
+        explain_contrast(study, study->traced, contrast, false);
+        verdict_differ(study->report, study->traced, contrast, study->rules);
     }
-    explain_contrast(study, study->traced, contrast, false);
-    verdict_differ(study->report, study->traced, contrast, study->rules);
 }
 
 static bool check_files_written(Run *const run[SIDES], GError **error) {
@@ -216,8 +212,8 @@ static bool check_files_written(Run *const run[SIDES], GError **error) {
 static bool differ_only_in_plain_noise(const Study *study, Run *const first[SIDES]) {
     for (int side = 0; side < SIDES; side++)
         noise_mark_within_side(first[side], plain_run(study, side, 1), study->rules);
-    noise_mark_between_sides(first[SIDE_A], first[SIDE_B], study->rules);
-    return agree(study, first[SIDE_A], first[SIDE_B]) && !deviant_run(study, SIDE_A) && !deviant_run(study, SIDE_B);
+    g_autoptr(Contrast) contrast = noise_free_contrast(first, study->rules);
+    return contrast_is_empty(contrast) && !deviant_run(study, SIDE_A) && !deviant_run(study, SIDE_B);
 }
 
 static bool conduct(Study *study, GError **error) {
@@ -232,7 +228,7 @@ static bool conduct(Study *study, GError **error) {
     if (!contrast_is_empty(contrast) && !run_plain(study, error))
         return false;
     g_autoptr(GError) trouble = NULL;
-    if (contrast_is_empty(contrast) || differ_only_in_plain_noise(study, first))
+    if (contrast_is_empty(contrast) || (!noise_needs_trace(contrast) && differ_only_in_plain_noise(study, first)))
         verdict_same(study->report, first, study->rules);
     else if (sides_run_both(study->sides, RUN_TRACED, study->traced, &trouble))
         report_traced(study);
