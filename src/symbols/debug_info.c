@@ -194,17 +194,22 @@ static void prepend_container(GString *name, Dwarf_Die *die) {
     g_string_prepend(name, plain);
 }
 
+static Container *declared_in(DebugInfo *info, Dwarf_Die *die) {
+    Dwarf_Die declaration = die_declaration(die);
+    read_unit(info, g_hash_table_lookup(info->units, declaration.cu)); /* After LTO it is another unit. */
+    Container *container = g_hash_table_lookup(info->containers, declaration.addr);
+    return container ? container->outer : NULL;
+}
+
 /* For functions with no mangled name: those of C and Fortran, and those that gcc's C++ keeps local. */
 static char *name_by_containers(DebugInfo *info, Dwarf_Die *function, const char *own) {
-    Dwarf_Die declaration = die_declaration(function);
-    read_unit(info, g_hash_table_lookup(info->units, declaration.cu)); /* After LTO it is another unit. */
     g_autofree char *plain = plain_name(own);
     GString *name = g_string_new(plain);
-    Container *container = g_hash_table_lookup(info->containers, declaration.addr);
-    Container *outer = container ? container->outer : NULL;
-    if (outer && dwarf_tag(&outer->die) != DW_TAG_subprogram) /* Nested procedures go by their own names. */
-        for (; outer; outer = outer->outer)
-            prepend_container(name, &outer->die);
+    Container *outer = declared_in(info, function);
+    if (outer && dwarf_tag(&outer->die) == DW_TAG_subprogram)
+        outer = NULL; /* Nested procedures go by their own names. */
+    for (int depth = 0; outer && depth < DEBUG_DEPTH_LIMIT; depth++, outer = declared_in(info, &outer->die))
+        prepend_container(name, &outer->die);
     return g_string_free(name, false);
 }
 

@@ -62,6 +62,9 @@ char *plain_name(const char *declaration) {
             if (*text == '{')
                 g_string_append(name, g_str_has_prefix(text, "{lambda") ? "{lambda}" : "{unnamed}");
             text = skip_qualifiers(skip_brackets(text));
+        } else if (g_str_has_prefix(text, "$_")) { /* clang's name for a lambda */
+            g_string_append(name, "{lambda}");
+            text += strspn(text, "$_0123456789");
         } else if (*text == ' ') {
             g_string_truncate(name, 0); /* That was the return type. */
             text++;
