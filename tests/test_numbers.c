@@ -112,7 +112,7 @@ static void any_bytes_are_covered_once(void **state) {
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     for (int round = 0; round < ROUNDS; round++) {
         int size = g_rand_int_range(random, 1, 24);
-        g_autofree char *bytes = g_malloc(size); /* with no NUL after it, so that the sanitizer sees an overrun */
+        g_autofree char *bytes = g_malloc0(size); /* with no NUL after it, so that the sanitizer sees an overrun */
         for (int i = 0; i < size; i++)
             bytes[i] = alphabet[g_rand_int_range(random, 0, sizeof alphabet - 1)];
         Span line = {bytes, bytes + size};

@@ -143,13 +143,14 @@ static char *covering_bound(const Distance *widest) {
 char *contrast_tolerance(const Contrast *contrast, const Tolerance *given) {
     if (!contrast->count || contrast->ended_differently || contrast->lone_file || isinf(contrast->widest.absolute))
         return NULL;
-    GString *text = g_string_new("");
-    if (given->ulps > 0)
-        g_string_append_printf(text, "%.15Lgulp,", given->ulps);
-    if (given->relative > 0)
-        g_string_append_printf(text, "%.15Lgrel,", given->relative);
-    if (given->absolute > 0)
-        g_string_append_printf(text, "%.15Lgabs,", given->absolute);
     g_autofree char *bound = covering_bound(&contrast->widest);
-    return g_string_free(g_string_append(text, bound), false);
+    const struct {
+        long double size;
+        const char *unit;
+    } kept[] = {{given->ulps, "ulp"}, {given->relative, "rel"}, {given->absolute, "abs"}};
+    GString *text = g_string_new(bound);
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+        if (kept[i].size > 0 && !g_str_has_suffix(bound, kept[i].unit)) /* The new bound is the wider. */
+            g_string_append_printf(text, ",%.15Lg%s", kept[i].size, kept[i].unit);
+    return g_string_free(text, false);
 }

@@ -14,9 +14,9 @@ typedef enum {
 /* A number or word in one side's output. */
 typedef struct {
     TokenKind kind;
-    FileId file;     /* what the program wrote it to */
-    uint64_t offset; /* in bytes from the start of that file or pipe; where it would be, if absent */
     uint32_t length;
+    uint64_t offset; /* in bytes from the start of `file`; where it would be, if absent */
+    FileId file;     /* the file or pipe that the program wrote it to */
     long double value;      /* of a number */
     long double resolution; /* one unit of its last printed digit; 0 if raw, hexadecimal or not finite */
 } Token;

@@ -150,7 +150,9 @@ static Lexeme match_number(Span rest, char previous) {
     bool is_real = numeral.point || numeral.exponent, is_glued = g_ascii_isalnum(previous);
     /* Columns of reals may touch (1.5-2.5), but 1-5 holds a hyphen, and 1.2.3 a full stop. */
     bool is_punctuation = is_glued && (sign ? !is_real : !numeral.whole);
-    if (!numeral_length(numeral) || is_punctuation || starts_hash(digits, numeral))
+    /* After a decimal comma, leading zeros count: 1,05 is not 1,5. */
+    bool is_fraction = previous == ',' && !numeral.point && match_pattern(rest, "09");
+    if (!numeral_length(numeral) || is_punctuation || is_fraction || starts_hash(digits, numeral))
         return lexeme_of(TOKEN_ABSENT, rest, 0);
     return lexeme_of(is_real ? TOKEN_REAL : TOKEN_INTEGER, rest, sign + numeral_length(numeral));
 }

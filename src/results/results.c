@@ -135,21 +135,27 @@ static bool report_traced_instability(const Study *study, int side, int retries)
     return false;
 }
 
-/* For a side whose traced run is not faithful. False if it repeats itself both plain and traced. */
-static bool report_instability(Study *study, int side) {
-    bool is_unstable = deviant_run(study, side) != NULL;
-    if (is_unstable)
-        g_clear_pointer(&study->traced[!side], run_free); /* makes room for a second recording of this side */
-    if (report_traced_instability(study, side, is_unstable ? RETRIES_IF_UNSTABLE : RETRIES_IF_IN_DOUBT))
+static const char hidden_by_tracing[] = "it repeats itself while it is traced, so the trace cannot show why";
+
+/* For a side whose plain runs disagree. */
+static void report_instability(Study *study, int side) {
+    g_clear_pointer(&study->traced[!side], run_free); /* makes room for a second recording of this side */
+    if (!report_traced_instability(study, side, RETRIES_IF_UNSTABLE))
+        report_plain_instability(study, side, hidden_by_tracing);
+}
+
+/* For a side whose traced run alone stands out. False if it repeats itself, both plain and traced. */
+static bool report_rare_instability(const Study *study, int side) {
+    if (report_traced_instability(study, side, RETRIES_IF_IN_DOUBT))
         return true;
-    for (int retry = 0; retry < RETRIES_IF_IN_DOUBT && !is_unstable; retry++) {
+    for (int retry = 0; retry < RETRIES_IF_IN_DOUBT; retry++) {
         Run *again = sides_run_one(study->sides, RUN_PLAIN, side, NULL);
         if (!again)
             break;
         g_ptr_array_add(study->plain[side], again);
         noise_mark_within_side(study->traced[side], again, study->rules);
     }
-    return report_plain_instability(study, side, "it repeats itself while it is traced, so the trace cannot show why");
+    return report_plain_instability(study, side, hidden_by_tracing);
 }
 
 /* A program that reads uninitialised memory, say, may find something else there when traced. */
@@ -178,7 +184,11 @@ static void report_traced(Study *study) {
         dump_traced(study, side_name(side), study->traced[side]);
         if (trace_is_faithful(study, side))
             continue;
-        if (report_instability(study, side))
+        if (deviant_run(study, side)) {
+            report_instability(study, side);
+            return;
+        }
+        if (report_rare_instability(study, side))
             return;
         unfaithful = side;
     }

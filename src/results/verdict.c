@@ -67,6 +67,19 @@ static void remark_on_noise(Report *report, Run *const run[SIDES]) {
                    count == 1 ? "item is" : "items are");
 }
 
+/* 1234,5678 may be one number or two, and is read as two. */
+static void remark_on_decimal_comma(Report *report, const Contrast *contrast) {
+    const Difference *leading = contrast_leading(contrast);
+    if (!leading)
+        return;
+    const Stream *stream = output_stream_named(contrast->output[SIDE_A], leading->stream);
+    g_autofree char *line = stream_line_at(stream, leading->token[SIDE_A].offset);
+    if (g_regex_match_simple("(?<![\\d,.])\\d+,\\d{4,}(?![\\d,.])", line, G_REGEX_RAW, 0))
+        ADD_REMARK(report,
+                   "a comma separates numbers; if `%s` has a decimal comma, run with LC_ALL=C for true distances",
+                   line);
+}
+
 static const char *same_headline(const Output *a, const Output *b, const Rules *rules) {
     bool is_identical = true, is_empty = true;
     for (guint index = 0; index < a->streams->len; index++) {
@@ -74,7 +87,9 @@ static const char *same_headline(const Output *a, const Output *b, const Rules *
         is_empty &= g_bytes_get_size(output_stream(a, index)->bytes) == 0;
     }
     if (is_identical && is_empty)
-        return "neither side prints anything (--compare FILE compares a file that they write)";
+        return a->streams->len > STREAM_FIRST_FILE
+                   ? "all the outputs of both sides are empty"
+                   : "neither side prints anything (--compare FILE compares a file that they write)";
     if (is_identical && !count_noise(a) && !count_noise(b))
         return "the outputs of A and B are identical";
     return rules->tolerance.given ? "A and B agree within the tolerance" : "A and B agree in every number that counts";
@@ -95,6 +110,7 @@ void verdict_differ(Report *report, Run *const run[SIDES], const Contrast *contr
     report->tolerance = bound ? report_string(report, "%s", bound) : NULL;
     remark_on_runs(report, run, names);
     remark_on_noise(report, run);
+    remark_on_decimal_comma(report, contrast);
 }
 
 void verdict_unstable(Report *report, int side, Run *const run[SIDES], const Contrast *contrast) {

@@ -2,6 +2,8 @@
 #include "side/files.h"
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum { CHUNK = 1 << 16 };
@@ -10,14 +12,14 @@ struct Input {
     int source;
     off_t start; /* where a file stood when abwhy started; -1 if the source is no file */
     GByteArray *spool;
-    bool ended;
+    bool ended, reminded;
 };
 
 Input *input_new(int source) {
     struct stat status;
     bool is_file = fstat(source, &status) == 0 && S_ISREG(status.st_mode);
     Input *input = g_new(Input, 1);
-    *input = (Input){source, is_file ? lseek(source, 0, SEEK_CUR) : -1, g_byte_array_new(), false};
+    *input = (Input){source, is_file ? lseek(source, 0, SEEK_CUR) : -1, g_byte_array_new(), false, false};
     return input;
 }
 
@@ -28,6 +30,13 @@ void input_free(Input *input) {
 
 bool input_is_open(const Input *input) {
     return input && input->start < 0 && !input->ended;
+}
+
+void input_remind(Input *input) {
+    if (!input_is_open(input) || input->reminded || input->spool->len || !isatty(input->source))
+        return;
+    input->reminded = true;
+    fputs("abwhy: still running; if the programs are waiting for input, type it, and then Ctrl-D\n", stderr);
 }
 
 /* A duplicate would share its position with the other runs. */
@@ -66,12 +75,23 @@ struct pollfd input_awaited(const Input *input, Feed *feed) {
     return (struct pollfd){feed->pipe >= 0 ? input->source : -1, POLLIN, 0};
 }
 
+/* In the background, reading the terminal would stop abwhy. With the signal blocked it fails, and the input ends. */
+static ssize_t read_without_stopping(int source, void *buffer, size_t size) {
+    sigset_t stop, before;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGTTIN);
+    pthread_sigmask(SIG_BLOCK, &stop, &before);
+    ssize_t count = read(source, buffer, size);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return count;
+}
+
 static bool spool_more(Input *input, GError **error) {
     /* Another run's feed may have just taken what there was. */
     if (input->ended || poll(&(struct pollfd){input->source, POLLIN, 0}, 1, 0) != 1)
         return true;
     guint8 chunk[CHUNK];
-    ssize_t count = read(input->source, chunk, sizeof chunk);
+    ssize_t count = read_without_stopping(input->source, chunk, sizeof chunk);
     input->ended = count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR);
     g_byte_array_append(input->spool, chunk, MAX(count, 0));
     if (input->spool->len > INPUT_MOST_BYTES)

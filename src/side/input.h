@@ -15,6 +15,8 @@ void input_free(Input *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
 /* True if more may come, so that a program may be waiting for it. */
 bool input_is_open(const Input *input);
+/* For when a run has long been silent: tells the user at a terminal, once, since the programs' prompts are hidden. */
+void input_remind(Input *input);
 
 /* One run's place in the input. */
 typedef struct {

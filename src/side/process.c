@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CHUNK = 1 << 16, EXCERPT_BYTES = 4000 };
+enum { CHUNK = 1 << 16, EXCERPT_BYTES = 4000, SILENCE_MILLISECONDS = 3000 };
 /* How long to wait, after a process has ended, for its children to close its output. */
 enum { GRACE_MICROSECONDS = G_USEC_PER_SEC };
 /* What is polled for each process; the first two are its streams. */
@@ -153,8 +153,11 @@ static bool attend_until_finished(Running *all, size_t count, Input *input, GErr
         if (deadline == G_MAXINT64)
             return true;
         gint64 milliseconds = (deadline - g_get_monotonic_time()) / 1000 + 1;
-        if (poll(watches, count * WATCHES, CLAMP(milliseconds, 0, G_MAXINT)) < 0 && errno != EINTR)
+        int ready = poll(watches, count * WATCHES, CLAMP(milliseconds, 0, SILENCE_MILLISECONDS));
+        if (ready < 0 && errno != EINTR)
             return fail_with_errno(error, "wait for", all->process->label);
+        if (ready == 0 && milliseconds > SILENCE_MILLISECONDS)
+            input_remind(input);
         for (size_t i = 0; i < count; i++)
             if (!attend(&all[i], &watches[i * WATCHES], input, error))
                 return false;
