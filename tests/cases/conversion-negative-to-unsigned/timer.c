@@ -1,0 +1,3 @@
+unsigned ticks(double microseconds) {
+    return (unsigned)(microseconds * 2);
+}
