@@ -197,6 +197,15 @@ static void operands_on_the_stack(void **state G_GNUC_UNUSED) {
     }
 }
 
+static void x87_registers_get_no_name(void **state G_GNUC_UNUSED) {
+    g_autoptr(Program) program = build("gcc -O2 -g -m32", "places.c");
+    size_t offset = 0;
+    Symbol symbol = find_symbol(program, "running", &offset);
+    for (uint64_t i = 0; i < symbol.size; i++)
+        for (int16_t reg = 11; reg <= 18; reg++)
+            assert_null(module_name_operand(program->module, symbol.address + i, &(Operand){.reg = reg, .base = -1}));
+}
+
 static void cplusplus_names(void **state G_GNUC_UNUSED) {
     static const char *const compilers[] = {"g++ -O1 -g", "clang++-19 -O1 -g", "g++ -O1 -g -flto"};
     for (size_t i = 0; i < G_N_ELEMENTS(compilers); i++) {
@@ -338,6 +347,7 @@ int main(void) {
         cmocka_unit_test(inline_frames_from_every_compiler),
         cmocka_unit_test(operands_in_optimised_code),
         cmocka_unit_test(operands_on_the_stack),
+        cmocka_unit_test(x87_registers_get_no_name),
         cmocka_unit_test(cplusplus_names),
         cmocka_unit_test(fortran_names),
         cmocka_unit_test(symbols_are_made_plain),

@@ -159,8 +159,15 @@ char *module_name_datum(const Module *module, uint64_t address) {
     return name_datum(module, address, false);
 }
 
+/* gcc's location lists do not follow the x87 stack's pushes and pops, so they would name the wrong variable. */
+static bool is_x87_register(const Module *module, int reg) {
+    int first = module_is_32_bit(module) ? 11 : 33;
+    return reg >= first && reg < first + 8;
+}
+
 char *module_name_operand(const Module *module, uint64_t address, const Operand *operand) {
-    char *name = operand->reg >= 0 ? search_scopes(module, address, operand, match_register) : NULL;
+    bool in_register = operand->reg >= 0 && !is_x87_register(module, operand->reg);
+    char *name = in_register ? search_scopes(module, address, operand, match_register) : NULL;
     if (name || !operand->loaded)
         return name;
     if (operand->base < 0)

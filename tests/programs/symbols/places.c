@@ -39,6 +39,15 @@ KEPT double stack(void) {
     return local.mass / local.position[1];
 }
 
+KEPT float running(const float *x, int count) {
+    float sum = 0, product = 1;
+    for (int i = 0; i < count; i++) {
+        sum += x[i] * x[i];
+        product = product * x[i] + sum;
+    }
+    return sum / product;
+}
+
 int main(int argc, char **argv) {
     return inlining(argc) + registers(argc, argv[0][0]) + statics() + stack() > 0;
 }
