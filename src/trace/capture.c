@@ -47,8 +47,7 @@ static unsigned memory_size(const DraftInsn *insn) {
     return insn->memory->size / 8 <= MOST_MEMORY_BYTES ? insn->memory->size / 8 : 0;
 }
 
-/* 0 if the instruction has no such thing. */
-static unsigned capture_size(const DraftInsn *insn, Capture capture, bool is_32_bit) {
+unsigned capture_size(const DraftInsn *insn, Capture capture, bool is_32_bit) {
     const Decoded *decoded = &insn->decoded;
     unsigned word = is_32_bit ? 4 : 8;
     switch (capture) {

@@ -21,6 +21,8 @@ typedef struct {
     AddressWord words[MOST_ADDRESS_WORDS];
 } Recorder;
 
+/* In bytes; 0 if the instruction has no such thing. */
+unsigned capture_size(const DraftInsn *insn, Capture capture, bool is_32_bit);
 /* Drops from the plan what the instruction does not have. Returns an upper bound on the bytes it records. */
 unsigned captures_settle(DraftInsn *insn, bool is_32_bit);
 /* The general registers that its captures read, beyond its operands: a bit for each. */

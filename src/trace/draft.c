@@ -133,16 +133,17 @@ static Flow flow_of(const DraftInsn *insn, bool is_32_bit) {
     }
 }
 
-static Obstacle decode_next(const Draft *draft, const ZydisDecoder *decoder, DraftInsn *insn) {
-    insn->address = draft->source->address + draft->size;
-    insn->bytes = draft->source->bytes + draft->size;
-    ZyanStatus status = ZydisDecoderDecodeFull(decoder, insn->bytes, draft->source->size - draft->size,
-                                               &insn->decoded.info, insn->decoded.operands);
+Obstacle draft_decode(DraftInsn *insn, size_t size, bool is_32_bit) {
+    ZydisDecoder decoder;
+    ZydisDecoderInit(&decoder, is_32_bit ? ZYDIS_MACHINE_MODE_LONG_COMPAT_32 : ZYDIS_MACHINE_MODE_LONG_64,
+                     is_32_bit ? ZYDIS_STACK_WIDTH_32 : ZYDIS_STACK_WIDTH_64);
+    ZyanStatus status =
+        ZydisDecoderDecodeFull(&decoder, insn->bytes, size, &insn->decoded.info, insn->decoded.operands);
     if (!ZYAN_SUCCESS(status))
         return status == ZYDIS_STATUS_NO_MORE_DATA ? OBSTACLE_TRUNCATED : OBSTACLE_INVALID;
     insn->memory = explicit_memory(&insn->decoded);
     insn->written = registers_written(&insn->decoded);
-    insn->flow = flow_of(insn, draft->is_32_bit);
+    insn->flow = flow_of(insn, is_32_bit);
     return insn->flow == FLOW_UNSUPPORTED ? OBSTACLE_UNSUPPORTED : OBSTACLE_NONE;
 }
 
@@ -188,12 +189,14 @@ static bool ends_block(const Draft *draft, const DraftInsn *insn) {
 }
 
 /* Returns the registers that the instructions take. */
-static unsigned gather_insns(Draft *draft, const ZydisDecoder *decoder, const TraceSink *sink) {
+static unsigned gather_insns(Draft *draft, const TraceSink *sink) {
     unsigned taken = registers_reserved(draft), record_size = sizeof(uint32_t);
     while (draft->count < MOST_BLOCK_INSNS) {
         DraftInsn *insn = &draft->insns[draft->count];
         bool is_first = draft->count == 0;
-        Obstacle obstacle = decode_next(draft, decoder, insn);
+        insn->address = draft->source->address + draft->size;
+        insn->bytes = draft->source->bytes + draft->size;
+        Obstacle obstacle = draft_decode(insn, draft->source->size - draft->size, draft->is_32_bit);
         if (is_first)
             draft->obstacle = obstacle;
         if (obstacle || (!is_first && synchronizes(insn)))
@@ -218,14 +221,11 @@ static unsigned gather_insns(Draft *draft, const ZydisDecoder *decoder, const Tr
 }
 
 void draft_block(Draft *draft, const CodeBytes *source, bool is_32_bit, const TraceSink *sink) {
-    ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, is_32_bit ? ZYDIS_MACHINE_MODE_LONG_COMPAT_32 : ZYDIS_MACHINE_MODE_LONG_64,
-                     is_32_bit ? ZYDIS_STACK_WIDTH_32 : ZYDIS_STACK_WIDTH_64);
     draft->source = source;
     draft->is_32_bit = is_32_bit;
     draft->count = draft->size = 0;
     draft->is_crowded = false;
-    choose_scratch(draft, gather_insns(draft, &decoder, sink));
+    choose_scratch(draft, gather_insns(draft, sink));
     draft->needs_flags = needs_flags(draft);
     draft->synchronizes = draft->count > 0 && synchronizes(&draft->insns[0]);
     if (draft->count == 0)

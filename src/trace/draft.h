@@ -51,6 +51,8 @@ typedef struct {
 } Draft;
 
 void draft_block(Draft *draft, const CodeBytes *source, bool is_32_bit, const TraceSink *sink);
+/* Decodes from the `size` bytes at insn->bytes, and fills in all but the address and the plan. */
+Obstacle draft_decode(DraftInsn *insn, size_t size, bool is_32_bit);
 
 /* The number of the general register that holds `reg`, or GPR_NONE. */
 int gpr_number(ZydisRegister reg);
