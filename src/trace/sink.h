@@ -3,12 +3,7 @@
  * are ordered by their atomic instructions and system calls. */
 #pragma once
 #include "base/base.h"
-#include <Zydis/Zydis.h>
-
-typedef struct {
-    ZydisDecodedInstruction info;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-} Decoded;
+#include "x86/decoded.h"
 
 /* What can be recorded about one execution of an instruction. A word is 8 bytes, or 4 on i386. */
 typedef enum {

@@ -1,0 +1,110 @@
+#include "replay/hooks.h"
+#include "replay/compile.h"
+#include "replay/places.h"
+#include "replay/written.h"
+
+typedef struct {
+    Hook hook;
+    Code resolver;
+} Resolved;
+
+Hook hook_for_code(const Replay *replay, const Code *code, uint64_t address) {
+    const Resolved *resolved = g_hash_table_lookup(replay->resolved, GSIZE_TO_POINTER(address));
+    /* Another process may have other code there. Only the clocks resolve into another module, the vDSO. */
+    if (resolved && (code->module ? code->module == resolved->resolver.module && code->bias == resolved->resolver.bias
+                                  : resolved->hook.kind == HOOK_CLOCK))
+        return resolved->hook;
+    return code->module ? hook_at(code->module, address - code->bias) : (Hook){0};
+}
+
+static void learn_implementation(Replay *replay, const Step *resolver, uint64_t address) {
+    Resolved resolved = {resolver->entry->hook, *resolver->instruction->code};
+    resolved.hook.is_resolver = false;
+    g_hash_table_insert(replay->resolved, GSIZE_TO_POINTER(address), g_memdup2(&resolved, sizeof resolved));
+}
+
+PlaceId hook_place(Thread *thread) {
+    return place_of(thread, thread->calls[thread->depth].hooked);
+}
+
+static void mute(Thread *thread, const Hook *hook) {
+    if (hook->kind == HOOK_FORMATTER)
+        formatter_starts(thread, place_of_call(thread, thread->depth));
+    thread->quiet.depth = thread->depth;
+    thread->muted = true;
+    thread->formatting = hook->kind == HOOK_FORMATTER;
+}
+
+static Step *enter(Thread *thread, Step *step, const uint8_t *record) {
+    const Hook *hook = &step->entry->hook;
+    Activation *call = &thread->calls[thread->depth];
+    if (!thread->depth || call->hooked || step->entry->is_impostor || (thread->muted && hook_is_quiet(hook)))
+        return step + 1;
+    const uint8_t *words = captured(step, record, CAPTURE_ARGUMENTS);
+    call->hooked = step;
+    for (size_t i = 0; i < G_N_ELEMENTS(call->arguments); i++)
+        call->arguments[i] = read_bits(words + i * word_size(thread), word_size(thread));
+    if (hook->is_resolver)
+        return step + 1;
+    if (hook->kind == HOOK_MATH)
+        math_call_enter(thread, step, words);
+    if (hook_is_quiet(hook)) {
+        mute(thread, hook);
+    } else if (hook->kind == HOOK_EXIT) {
+        thread->replay->exited = hook_place(thread);
+    } else if (hook->kind == HOOK_RAISE) {
+        call->arguments[0] = thread->replay->killed; /* to be put back if the program survives */
+        thread->replay->killed = hook_place(thread);
+    } else {
+        heap_call_enter(thread, hook, call->arguments);
+    }
+    return step + 1;
+}
+
+static void clock_returns(Thread *thread, const Hook *hook, const uint64_t arguments[2]) {
+    Node reading = {.op = OP_INPUT, .detail = SOURCE_CLOCK, .place = hook_place(thread)};
+    Cell cell = cell_derived(graph_add(thread->graph, reading));
+    if (hook->time_pointer >= 0 && arguments[hook->time_pointer])
+        shadow_fill(thread->memory, arguments[hook->time_pointer], hook->time_words * word_size(thread), cell);
+    if (hook->returns_time)
+        general_fill(thread, (Slot){SLOT_GENERAL, GENERAL_AX, word_size(thread), 0}, cell);
+}
+
+void hook_abandon(Thread *thread) {
+    const Activation *call = &thread->calls[thread->depth];
+    const Hook *hook = &call->hooked->entry->hook;
+    if (hook_is_quiet(hook))
+        thread->muted = thread->formatting = false;
+    else if (hook->kind == HOOK_RAISE)
+        thread->replay->killed = call->arguments[0];
+}
+
+void hook_return(Thread *thread, uint64_t result) {
+    const Activation *call = &thread->calls[thread->depth];
+    const Hook *hook = &call->hooked->entry->hook;
+    hook_abandon(thread);
+    if (hook_is_quiet(hook))
+        thread->cpu.tainted &= ~(1U << GENERAL_AX | 1U << GENERAL_FLAGS);
+    if (hook->is_resolver)
+        learn_implementation(thread->replay, call->hooked, result);
+    else if (hook->kind == HOOK_MATH)
+        math_call_return(thread, call->hooked);
+    else if (hook->kind == HOOK_PARSER)
+        parser_return(thread, hook->type);
+    else if (hook->kind == HOOK_CLOCK)
+        clock_returns(thread, hook, call->arguments);
+    else if (hook->kind >= HOOK_ALLOCATOR && hook->kind <= HOOK_REALLOCATOR)
+        heap_call_return(thread, hook, call->arguments, result);
+}
+
+void compile_hook(Compiler *compiler) {
+    const Instruction *first = compiler->instruction;
+    if (!plan_has(first->traced->plan, CAPTURE_ARGUMENTS))
+        return;
+    Entry *entry = replay_allocate(compiler->replay, sizeof *entry);
+    entry->hook = hook_for_code(compiler->replay, first->code, first->traced->address);
+    if (!entry->hook.kind)
+        return;
+    Step *step = emit(compiler, enter);
+    step->entry = entry;
+}

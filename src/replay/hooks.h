@@ -1,0 +1,23 @@
+/* hooks.h: what happens when a function of hook_names.h is entered and left. */
+#pragma once
+#include "replay/machine.h"
+
+/* For the function that starts at the process's `address`, also if an ifunc resolver chose it. */
+Hook hook_for_code(const Replay *replay, const Code *code, uint64_t address);
+/* The innermost call returns, or was left by longjmp or an exception. */
+void hook_return(Thread *thread, uint64_t result);
+void hook_abandon(Thread *thread);
+
+/* The place of the hooked function's entry, under the innermost call. */
+PlaceId hook_place(Thread *thread);
+
+/* math_calls.c. `words` are the captured arguments. */
+void math_call_enter(Thread *thread, Step *step, const uint8_t *words);
+void math_call_return(Thread *thread, Step *step);
+void math_call_sees(Thread *thread, const Vector *loaded);
+void math_call_stores(Thread *thread, uint64_t address, const uint8_t *bytes, size_t size);
+void parser_return(Thread *thread, Type type);
+
+/* heap.c */
+void heap_call_enter(Thread *thread, const Hook *hook, uint64_t arguments[2]);
+void heap_call_return(Thread *thread, const Hook *hook, const uint64_t arguments[2], uint64_t block);

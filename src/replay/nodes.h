@@ -1,0 +1,60 @@
+/* nodes.h: finds the node that some bytes are, or makes one: a leaf, or a node for the integer code behind them. */
+#pragma once
+#include "replay/places.h"
+
+static inline size_t type_size(Type type) {
+    return type == TYPE_F64 ? 8 : type == TYPE_F32 ? 4 : type == TYPE_F16 ? 2 : 10;
+}
+
+/* A node of that type whose value is `bytes`. */
+static inline Node node_holding(const uint8_t *bytes, Type type) {
+    size_t size = type_size(type);
+    return (Node){.type = type, .bits = read_bits(bytes, size), .exponent = size == 10 ? read_bits(bytes + 8, 2) : 0};
+}
+
+NodeId float_find(Thread *thread, Step *user, Vector *vector, size_t offset, Type type);
+
+/* The node for a lane. Cells are trusted only if their node has the lane's value, so a write that the replay did not
+ * see costs a link in the graph, and never makes a false one. Returns 0 only for unseen values, or if the graph is
+ * full.
+ */
+ALWAYS_INLINE NodeId float_at(Thread *thread, Step *user, Vector *vector, size_t offset, Type type) {
+    size_t size = type_size(type);
+    NodeId id = cells_whole(vector->cells + offset, size);
+    const Node *node = &thread->graph->nodes[id];
+    if (G_LIKELY(node->type == type && size <= 8 && node->bits == read_bits(vector->value + offset, size)))
+        return id;
+    return float_find(thread, user, vector, offset, type);
+}
+
+/* Call after an instruction that compilers use for floats has loaded one, so that even a float that is only printed
+ * has a node, at the place of its load. */
+void float_loaded_slowly(Thread *thread, Step *load, Vector *vector, Type type);
+ALWAYS_INLINE void float_loaded(Thread *thread, Step *load, Vector *vector, Type type) {
+    if (G_UNLIKELY(!cells_whole(vector->cells, type_size(type)) || thread->formatting))
+        float_loaded_slowly(thread, load, vector, type);
+}
+
+/* `input` as `type`, with the value in `result`: itself, what it was widened from, or a new node. */
+NodeId float_convert(Graph *graph, NodeId input, Node result);
+/* `result` holds the integer, the place, the mode and the ToIntDetail bits other than TO_INT_INVALID. */
+NodeId float_to_integer(Graph *graph, NodeId input, Node result);
+long double round_to_integral(long double value, unsigned mode);
+/* FLOOR, CEIL, TRUNC or RINT. */
+Function function_of_rounding(unsigned mode);
+NodeId add_comparison(Graph *graph, PlaceId place, const NodeId inputs[2], Relation relation, Predicate predicate);
+
+static inline Relation relation_of(long double a, long double b) {
+    return a < b ? RELATION_LESS : a == b ? RELATION_EQUAL : a > b ? RELATION_GREATER : RELATION_UNORDERED;
+}
+
+/* The nodes that flow into one result of integer code. Start from {0}. */
+typedef struct {
+    NodeId nodes[2];
+} Join;
+
+void join_cells(Thread *thread, Step *step, Join *join, const Cell *cells, size_t size);
+/* The node of the result, or 0 if nothing flows into it. */
+NodeId join_finish(Thread *thread, Step *step, const Join *join, bool additive);
+/* The node behind an integer that is about to become a float, or 0. */
+NodeId integer_in(Thread *thread, Step *step, const Cell *cells, size_t size);

@@ -1,0 +1,152 @@
+#include "replay/places.h"
+#include "replay/compile.h"
+
+/* Interpreters recurse through so many different chains that collapsing does not bound them. */
+enum { MOST_CHAINED_PLACES = 1 << 21, CACHED_PLACES = 1 << 13 };
+
+typedef struct {
+    const Module *module;
+    uint64_t address;
+    PlaceId caller, place;
+} Known;
+
+struct Places {
+    GHashTable *known;
+    struct {
+        const Instruction *instruction;
+        PlaceId caller, place;
+    } cache[CACHED_PLACES];
+};
+
+static guint hash_known(const void *key) {
+    const Known *known = key;
+    return (known->address + (uintptr_t)known->module) * 31 + known->caller * 0x9e3779b1U;
+}
+
+static gboolean equal_known(const void *first, const void *second) {
+    const Known *a = first, *b = second;
+    return a->module == b->module && a->address == b->address && a->caller == b->caller;
+}
+
+Places *places_new(void) {
+    Places *places = g_new0(Places, 1);
+    places->known = g_hash_table_new_full(hash_known, equal_known, g_free, NULL);
+    return places;
+}
+
+void places_free(Places *places) {
+    g_hash_table_unref(places->known);
+    g_free(places);
+}
+
+/* A call that is already in its own chain takes that place, which collapses recursion. */
+static PlaceId find_in_chain(const Graph *graph, const Known *wanted) {
+    for (PlaceId id = wanted->caller; id; id = graph_place(graph, id)->caller)
+        if (graph_place(graph, id)->address == wanted->address && graph_place(graph, id)->module == wanted->module)
+            return id;
+    return 0;
+}
+
+PlaceId place_at(Replay *replay, PlaceId caller, const Code *code, uint64_t address) {
+    Known wanted = {code ? code->module : NULL, address - (code ? code->bias : 0), caller, 0};
+    GHashTable *table = replay->places->known;
+    const Known *known = g_hash_table_lookup(table, &wanted);
+    if (!known && g_hash_table_size(table) >= MOST_CHAINED_PLACES) {
+        wanted.caller = 0;
+        known = g_hash_table_lookup(table, &wanted);
+    }
+    if (known)
+        return known->place;
+    wanted.place = find_in_chain(replay->graph, &wanted);
+    if (!wanted.place)
+        wanted.place = graph_add_place(
+            replay->graph, (Place){.module = wanted.module, .address = wanted.address, .caller = wanted.caller});
+    g_hash_table_add(table, g_memdup2(&wanted, sizeof wanted));
+    return wanted.place;
+}
+
+static PlaceId place_under(Replay *replay, PlaceId caller, const Instruction *instruction) {
+    size_t index = ((uintptr_t)instruction / sizeof *instruction + caller * 0x9e3779b1U) % CACHED_PLACES;
+    __auto_type cached = &replay->places->cache[index];
+    if (cached->instruction != instruction || cached->caller != caller) {
+        cached->instruction = instruction;
+        cached->caller = caller;
+        cached->place = place_at(replay, caller, instruction->code, instruction->traced->address);
+    }
+    return cached->place;
+}
+
+PlaceId place_of_call(Thread *thread, uint32_t depth) {
+    Activation *calls = thread->calls;
+    uint32_t known = depth;
+    while (calls[known].place == PLACE_PENDING)
+        known--;
+    for (; known < depth; known++)
+        calls[known + 1].place = place_under(thread->replay, calls[known].place, calls[known + 1].call->instruction);
+    return calls[depth].place;
+}
+
+PlaceId place_at_depth(Thread *thread, const Step *step, uint32_t depth) {
+    return place_under(thread->replay, place_of_call(thread, depth), step->instruction);
+}
+
+static int16_t dwarf_number(Slot slot, bool is_32_bit) {
+    static const int16_t first_eight[] = {0, 2, 1, 3, 7, 6, 4, 5};
+    int16_t number = slot.number;
+    if (slot.kind == SLOT_GENERAL && number < GENERAL_K0)
+        return is_32_bit || number >= 8 ? number : first_eight[number];
+    if (slot.kind == SLOT_X87)
+        return (is_32_bit ? 11 : 33) + number;
+    if (slot.kind != SLOT_VECTOR || number >= VECTOR_MM0)
+        return -1;
+    return number + (is_32_bit ? 21 : number < 16 ? 17 : 67 - 16);
+}
+
+static void describe_load(Operand *operand, const Instruction *load) {
+    Decoded decoded;
+    decode_traced(load->traced, load->is_32_bit, &decoded);
+    const ZydisDecodedOperand *memory = decoded.operands;
+    while (memory->type != ZYDIS_OPERAND_TYPE_MEMORY)
+        memory++;
+    ZydisRegister base = memory->mem.base;
+    ZyanU64 absolute = 0;
+    operand->loaded = true;
+    operand->indexed = memory->mem.index != ZYDIS_REGISTER_NONE;
+    operand->load_address = load->traced->address - load->code->bias;
+    operand->displacement = memory->mem.disp.value;
+    if (ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&decoded.info, memory, load->traced->address, &absolute)))
+        operand->displacement = (int64_t)(absolute - load->code->bias);
+    else if (base != ZYDIS_REGISTER_NONE)
+        operand->base = dwarf_number((Slot){SLOT_GENERAL, ZydisRegisterGetId(base), 8, 0}, load->is_32_bit);
+}
+
+Operand describe_operand(const Step *user, Slot slot, const Step *load) {
+    Operand operand = {.reg = dwarf_number(slot, user->instruction->is_32_bit), .base = -1};
+    if (load && form_of(load)->memory_size && load->instruction->code == user->instruction->code)
+        describe_load(&operand, load->instruction);
+    return operand;
+}
+
+static void describe_operands(Thread *thread, const Step *step, Place *place) {
+    const Form *form = form_of(step);
+    place->described = true;
+    for (int i = 0; i < 3; i++) {
+        const Origin *origin = &thread->cpu.vectors[i < step->arity ? step->in[i] : VECTOR_ZERO].origin;
+        Slot slot = {.kind = i < step->arity ? SLOT_VECTOR : SLOT_NONE, .number = step->in[i]};
+        if (i < step->arity && step->in[i] == VECTOR_LOADED)
+            slot = form->sources[form->source_count - 1];
+        place->operands[i] = describe_operand(step, slot, origin->depth == thread->depth ? origin->load : NULL);
+    }
+}
+
+PlaceId place_look_up(Thread *thread, Step *step) {
+    thread->chain = place_of_call(thread, thread->depth);
+    if (step->chain == thread->chain)
+        return step->place;
+    step->chain = thread->chain;
+    step->place = place_under(thread->replay, thread->chain, step->instruction);
+    Place *place = graph_place(thread->graph, step->place);
+    if (step->arity && !place->described)
+        describe_operands(thread, step, place);
+    return step->place;
+}

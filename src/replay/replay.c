@@ -1,0 +1,172 @@
+/* The replay as the tracer sees it. */
+#include "replay/compile.h"
+#include "replay/hardware.h"
+#include "replay/hooks.h"
+#include "replay/places.h"
+#include "replay/state.h"
+#include "replay/written.h"
+#include <xmmintrin.h>
+
+void *replay_allocate(Replay *replay, size_t size) {
+    void *memory = g_malloc0(size);
+    g_ptr_array_add(replay->owned, memory);
+    return memory;
+}
+
+static void *thread_started(void *self, ThreadBirth birth, void *parent, bool is_32_bit) {
+    return thread_new(self, birth, parent, is_32_bit);
+}
+
+static void thread_ended(void *self G_GNUC_UNUSED, void *thread) {
+    thread_free(thread);
+}
+
+static void tls_moved(void *self G_GNUC_UNUSED, void *thread, uint64_t base) {
+    ((Thread *)thread)->tls = base;
+}
+
+static const Module *module_of(Replay *replay, const TraceMapping *mapping) {
+    Module *module = NULL;
+    if (!mapping->path || g_hash_table_lookup_extended(replay->modules, &mapping->file, NULL, (void **)&module))
+        return module;
+    module = module_open(mapping->path, NULL);
+    g_hash_table_insert(replay->modules, g_memdup2(&mapping->file, sizeof mapping->file), module);
+    if (module)
+        g_ptr_array_add(replay->graph->modules, module);
+    return module;
+}
+
+/* A mapping starts at a page, and its segment may start later in that page, behind the end of another segment. */
+static bool find_bias(const Module *module, const TraceMapping *mapping, uint64_t *bias) {
+    uint64_t size = mapping->end - mapping->start, address = 0;
+    for (uint64_t into = MIN(size, SHADOW_PAGE) - 1; into < size; into--) {
+        if (module_address_of_offset(module, mapping->offset + into, &address)) {
+            *bias = mapping->start + into - address;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void *map_code(void *self, void *thread G_GNUC_UNUSED, const TraceMapping *mapping) {
+    Replay *replay = self;
+    Code *code = replay_allocate(replay, sizeof *code);
+    const Module *module = module_of(replay, mapping);
+    if (module && find_bias(module, mapping, &code->bias)) {
+        const Image image = {code->module = module, code->bias};
+        g_array_append_val(replay->graph->images, image);
+    }
+    return code;
+}
+
+static CapturePlan plan(void *self, void *code, const Decoded *insn, uint64_t address, bool starts_block) {
+    CapturePlan plan = plan_instruction(insn);
+    if (starts_block && hook_for_code(self, code, address).kind)
+        plan.captures |= 1U << CAPTURE_ARGUMENTS;
+    return plan;
+}
+
+static bool records(void *self, void *state, const uint8_t *bytes, size_t size, const TraceExit *exits) {
+    Replay *replay = self;
+    Thread *thread = state;
+    unsigned own_mxcsr = _mm_getcsr();
+    hardware_set_mxcsr(thread->cpu.mxcsr);
+    for (const uint8_t *record = bytes; record < bytes + size;) {
+        const TraceExit *exit = &exits[read_bits(record, sizeof(uint32_t))];
+        const CompiledBlock *block = exit->block->compiled;
+        if (G_UNLIKELY(!block))
+            block = compile_block(replay, exit->block);
+        for (Step *step = block->steps, *end = step + block->ends[exit->count]; step < end;)
+            step = step->run(thread, step, record);
+        record += exit->size;
+    }
+    _mm_setcsr(own_mxcsr);
+    return replay->graph->count < replay->graph->capacity;
+}
+
+static void overwritten(void *self G_GNUC_UNUSED, void *thread, uint64_t address, uint64_t size) {
+    shadow_fill(((Thread *)thread)->memory, address, size, 0);
+}
+
+static void moved(void *self G_GNUC_UNUSED, void *thread, uint64_t from, uint64_t to, uint64_t size) {
+    shadow_move(((Thread *)thread)->memory, to, from, size);
+}
+
+static void wrote(void *self G_GNUC_UNUSED, void *thread, FileId file, uint64_t offset, uint64_t address,
+                  uint64_t size) {
+    thread_wrote(thread, file, offset, address, size);
+}
+
+static void signal_entered(void *self G_GNUC_UNUSED, void *thread, uint64_t frame) {
+    thread_enter_signal(thread, frame);
+}
+
+static void signal_returned(void *self G_GNUC_UNUSED, void *thread, uint64_t frame) {
+    thread_leave_signal(thread, frame);
+}
+
+static void crashed(void *self, void *state, void *code, uint64_t address) {
+    Replay *replay = self;
+    Thread *thread = state;
+    replay->killed = place_at(replay, place_of_call(thread, thread->depth), code, address);
+}
+
+Replay *replay_new(NodeId most_nodes, GError **error) {
+    Graph *graph = graph_new(CLAMP(most_nodes, 2, MOST_CELL_NUMBER), error);
+    if (!graph)
+        return NULL;
+    Replay *replay = g_new(Replay, 1);
+    *replay = (Replay){
+        .sink =
+            {
+                .self = replay,
+                .thread_started = thread_started,
+                .thread_ended = thread_ended,
+                .tls_moved = tls_moved,
+                .map_code = map_code,
+                .plan = plan,
+                .records = records,
+                .overwritten = overwritten,
+                .moved = moved,
+                .wrote = wrote,
+                .signal_entered = signal_entered,
+                .signal_returned = signal_returned,
+                .crashed = crashed,
+            },
+        .graph = graph,
+        .written = written_new(),
+        .places = places_new(),
+        .modules = file_table_new(g_free),
+        .resolved = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .owned = g_ptr_array_new_with_free_func(g_free),
+        .steps = g_array_new(false, false, sizeof(Step)),
+    };
+    return replay;
+}
+
+const TraceSink *replay_sink(Replay *replay) {
+    return &replay->sink;
+}
+
+Recording *replay_finish(Replay *replay) {
+    Recording *recording = g_new(Recording, 1);
+    *recording = (Recording){replay->graph, replay->written, replay->killed ? replay->killed : replay->exited, NULL};
+    if (replay->graph->count == replay->graph->capacity)
+        recording->incomplete =
+            g_strdup_printf("the run makes more than %u floating-point operations, which is more than can be kept",
+                            replay->graph->count);
+    places_free(replay->places);
+    g_hash_table_unref(replay->modules);
+    g_hash_table_unref(replay->resolved);
+    g_ptr_array_unref(replay->owned);
+    g_array_unref(replay->steps);
+    g_free(replay);
+    return recording;
+}
+
+void recording_free(Recording *recording) {
+    graph_free(recording->graph);
+    written_free(recording->written);
+    g_free(recording->incomplete);
+    g_free(recording);
+}
