@@ -1,16 +1,17 @@
 #include "results/noise.h"
 #include "explain/explain.h"
 
-/* Asking the trace takes time. Once this many tokens have proved to be results, it is asked only of those that read
- * like timers; and after many more, of none. */
-enum { MOST_REFUSALS = 100, MOST_SKIMMED = 4000 };
+/* To ask the trace about a result may take a pass over the whole graph, so such questions have a budget, in nodes.
+ * Once it is spent, only tokens whose line reads like a timer are asked about, on a budget of their own. */
+enum { NODE_BUDGET = 2000000, LEAST_QUESTION_COST = 10000, MOST_SKIMMED = 4000 };
 
 typedef enum { BETWEEN_SIDES, WITHIN_SIDE, GUESSING } Occasion;
 
 typedef struct {
     const Run *run[SIDES];
     Occasion occasion;
-    int refusals;
+    uint64_t spent, spent_on_timers;
+    int skimmed;
     bool has_marked;
     GRegex *pointer, *timestamp, *hash, *timer;
 } Judge;
@@ -46,10 +47,12 @@ static bool reads_like_timer(const Judge *judge, const Suspect *suspect) {
 static bool is_from_clock(Judge *judge, const Suspect *suspect) {
     if (!suspect->recording || suspect->token->kind == TOKEN_ABSENT)
         return false;
-    bool is_worth_asking =
-        judge->refusals < MOST_REFUSALS || (judge->refusals < MOST_SKIMMED && reads_like_timer(judge, suspect));
-    bool is_noise = is_worth_asking && explain_is_noise(suspect->recording, suspect->token);
-    judge->refusals += !is_noise;
+    uint64_t *spent = judge->spent < NODE_BUDGET ? &judge->spent : &judge->spent_on_timers;
+    if (spent == &judge->spent_on_timers &&
+        (*spent >= NODE_BUDGET || judge->skimmed++ >= MOST_SKIMMED || !reads_like_timer(judge, suspect)))
+        return false;
+    bool is_noise = explain_is_noise(suspect->recording, suspect->token);
+    *spent += is_noise ? 0 : MAX(suspect->recording->graph->count, LEAST_QUESTION_COST);
     return is_noise;
 }
 
