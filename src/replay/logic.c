@@ -133,7 +133,8 @@ static void follow_bits(const Lane *lane, Cell *out) {
     bool drops_float = false;
     for (int operand = 0; operand < lane->step->arity; operand++) {
         Effect effect = effect_on(lane, operand);
-        if (float_in(lane, operand) && !(effect.passed | effect.inverted))
+        Cell first = cells_in(lane, operand)[0];
+        if (first && cell_tag(first) < TAG_DERIVED && !(effect.passed | effect.inverted))
             drops_float = true;
         else
             join_cells(thread, lane->step, &join, cells_in(lane, operand), lane->size);
@@ -213,13 +214,17 @@ Step *run_integer_lanes(Thread *thread, Step *step, const uint8_t *record) {
         is_tainted |= !cells_are_empty(input_of(thread, step, operand)->cells, form->sources[operand].size);
     memset(out->cells, 0, form->results[0].size * sizeof(Cell));
     uint64_t lanes = is_tainted && !thread->muted ? active_lanes(thread, step, record) : 0;
+    Join previous = {0};
+    Cell cell = 0;
     for (size_t lane = 0, at = 0; lanes && lane < form->lanes; lane++, at += form->element) {
         Join join = {0};
         for (int operand = 0; lanes >> lane & 1 && operand < step->arity; operand++)
             join_cells(thread, step, &join, input_of(thread, step, operand)->cells + (is_lanewise ? at : 0),
                        is_lanewise ? form->element : form->sources[operand].size);
-        cells_fill(out->cells + at, form->element,
-                   cell_derived(join_finish(thread, step, &join, x86_has(form, TRAIT_ADDITIVE))));
+        if (memcmp(&join, &previous, sizeof join) != 0) /* Narrow lanes share their nodes. */
+            cell = cell_derived(join_finish(thread, step, &join, x86_has(form, TRAIT_ADDITIVE)));
+        previous = join;
+        cells_fill(out->cells + at, form->element, cell);
     }
     return step + 1;
 }

@@ -33,6 +33,13 @@ ALWAYS_INLINE Step *load_float(Thread *thread, Step *step, const uint8_t *record
 SIZED_STEP(load_float, 4)
 SIZED_STEP(load_float, 8)
 
+/* `movhpd` also serves strings and pairs of pointers. What it puts beside a float is a float. */
+static Step *load_beside(Thread *thread, Step *step, const uint8_t *record) {
+    if (!cells_whole(input_of(thread, step, 0)->cells, step->size))
+        return load_any(thread, step, record);
+    return step->size == 8 ? load_float_8(thread, step, record) : load_float_4(thread, step, record);
+}
+
 /* The values are not in the record, but those of floats are in their nodes. */
 static Step *load_unseen(Thread *thread, Step *step, const uint8_t *record) {
     Vector *out = &thread->cpu.vectors[VECTOR_LOADED];
@@ -218,8 +225,9 @@ static void emit_load(Compiler *compiler, uint8_t out, Capture value) {
     bool only_moves = meaning->kind == KIND_MOVE || meaning->kind == KIND_SHUFFLE;
     Run *run = size == 4 ? load_4 : size == 8 ? load_8 : size == 16 ? load_16 : size == 32 ? load_32 : load_any;
     if (only_moves && meaning->from != TYPE_INT && size == type_size(meaning->from))
-        run = size == 4 ? load_float_4 : load_float_8;
+        run = meaning->sources == 2 ? load_beside : size == 4 ? load_float_4 : load_float_8;
     Step *step = emit_access(compiler, run);
+    step->in[0] = compiler->form->sources[0].number;
     step->out = out;
     step->at_value = compiler->instruction->traced->at[value];
 }
