@@ -1,0 +1,126 @@
+/* Telling a difference from noise and from instability, end to end. */
+#include "support/harness.h"
+
+/* `total` differs between the sides only under -DREGROUP. next_run() counts the runs, in a file outside the copies. */
+static const char prelude[] =
+    "#include <stdio.h>\n#include <stdlib.h>\n#include <time.h>\n#include <unistd.h>\n"
+    "static volatile double x = 0.1, y = 0.2, z = 0.3;\n"
+    "static double now(void) { struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t);"
+    " return t.tv_sec + 1e-9 * t.tv_nsec; }\n"
+    "static long next_run(void) { FILE *f = fopen(\"../runs-\" SIDE, \"a\"); fputc('x', f); long n = ftell(f);"
+    " fclose(f); return n; }\n"
+    "#ifdef REGROUP\n#define total (x + (y + z))\n#else\n#define total ((x + y) + z)\n#endif\n";
+
+static Ran *ask(const char *body, const char *flags_of_b, const char *options) {
+    g_autoptr(Scratch) top = scratch_new();
+    must_run(top, "mkdir work; : >runs-a; : >runs-b");
+    g_autofree char *folder = g_build_filename(top, "work", NULL);
+    g_autofree char *source = g_strdup_printf("%sint main(void) {\n%s\n}\n", prelude, body);
+    scratch_write(folder, "main.c", source);
+    return run_abwhy_json(folder, "-a 'gcc -DSIDE=\\\"a\\\"' -b 'gcc -DSIDE=\\\"b\\\" %s' -O1 main.c %s", flags_of_b,
+                          options);
+}
+
+static void assert_verdict(const Ran *ran, const char *verdict, const char *headline) {
+    if (!g_str_equal(json_text_at(ran->results, "verdict"), verdict))
+        fail_msg("the verdict is not %s:\n%s", verdict, ran->out);
+    assert_contains(json_text_at(ran->results, "headline"), headline);
+    assert_int_equal(ran->status, g_str_equal(verdict, "same") ? 0 : g_str_equal(verdict, "differ") ? 1 : 3);
+}
+
+static const char noisy_line[] =
+    "double start = now(); char name[] = \"fileXXXXXX\"; mkstemp(name);"
+    "printf(\"%p %s %d sum %.17g %.9f\\n\", malloc(1), name, getpid(), total, now() - start);";
+
+static void clocks_ids_and_addresses_are_noise(void **state) {
+    (void)state;
+    g_autoptr(Ran) ran = ask(noisy_line, "", "");
+    assert_verdict(ran, "same", "agree");
+    assert_contains(json_text_at(ran->results, "remarks.0"), "left out as noise");
+}
+
+static void a_result_counts_beside_noise(void **state) {
+    (void)state;
+    g_autoptr(Ran) ran = ask(noisy_line, "-DREGROUP", "");
+    assert_verdict(ran, "differ", "0.60000000000000009 in A and 0.59999999999999998 in B (1 ULP of double)");
+    assert_int_equal(json_integer_value(json_at(ran->results, "differences")), 1);
+    assert_string_equal(json_text_at(ran->results, "findings.0.cause"), "reassociation");
+    assert_string_equal(json_text_at(ran->results, "tolerance"), "1ulp");
+    g_autoptr(Ran) tolerant = ask(noisy_line, "-DREGROUP", "--tolerance 1ulp");
+    assert_verdict(tolerant, "same", "within the tolerance");
+}
+
+static void a_timer_that_repeats_is_still_noise(void **state) {
+    (void)state;
+    g_autoptr(Ran) ran = ask("double start = now(); printf(\"%.0f\\n\", (now() - start) / 1e6 + *SIDE);", "", "");
+    assert_verdict(ran, "same", "agree");
+}
+
+static void a_varying_result_is_unstable_whatever_it_is_called(void **state) {
+    (void)state;
+    g_autoptr(Ran) ran = ask("printf(\"elapsed %.17g s\\n\", *SIDE == 'b' ? x * next_run() : z);", "", "");
+    assert_verdict(ran, "unstable", "B disagrees with itself");
+    assert_string_equal(json_text_at(ran->results, "findings.0.cause"), "nondeterminism");
+}
+
+static void instability_may_show_only_in_the_traced_run(void **state) {
+    (void)state;
+    g_autoptr(Ran) ran = ask("printf(\"%.17g\\n\", next_run() == 3 ? x + (y + z) + x : total);", "-DREGROUP", "");
+    assert_verdict(ran, "unstable", "A disagrees with itself");
+}
+
+static void instability_may_hide_from_the_trace(void **state) {
+    (void)state;
+    g_autoptr(Ran) ran = ask("printf(\"%.17g\\n\", next_run() == 2 ? x : total);", "-DREGROUP", "");
+    assert_verdict(ran, "unstable", "0.60000000000000009 in run 1 and 0.10000000000000001 in run 2");
+    assert_contains(json_text_at(ran->results, "reason"), "repeats itself while it is traced");
+}
+
+static void a_crash_that_comes_and_goes_is_unstable(void **state) {
+    (void)state;
+    g_autoptr(Ran) ran = ask("if (*SIDE == 'b' && next_run() % 2) abort();", "", "");
+    assert_verdict(ran, "unstable", "is killed by SIGABRT");
+}
+
+static void a_run_too_long_to_record_is_unknown(void **state) {
+    (void)state;
+    g_autoptr(Ran) ran =
+        ask("double start = now(), sum = 0; for (int i = 0; i < 70000000 * (*SIDE - 'a'); i++) sum += x;"
+            "printf(\"took %.9f s\\nsum %g\\n\", now() - start, sum);",
+            "", "");
+    assert_verdict(ran, "unknown", "line 2 is 0 in A and 7e+06 in B");
+    assert_contains(json_text_at(ran->results, "reason"), "B could not be recorded");
+}
+
+static void each_stage_can_be_dumped(void **state) {
+    (void)state;
+    g_autoptr(Ran) ran =
+        ask("printf(\"%a\\n\", total);", "-DREGROUP", "--dump outputs --dump trace --dump graph --dump pairing");
+    assert_contains(ran->err, "standard output:1:  `0x1.3333333333334p-1` at byte 0");
+    assert_contains(ran->err, "trace of B: ");
+    assert_contains(ran->err, " = add ");
+}
+
+static void the_demo_names_its_line(void **state) {
+    (void)state;
+    g_autoptr(Ran) ran = run_shell(NULL, "demo/run \"$ABWHY\"");
+    assert_int_equal(ran->status, 0);
+    assert_contains(ran->out, "orchard.c:6 in harvest_value(): ");
+    assert_contains(ran->out, "return apples * price + pears * price;");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(clocks_ids_and_addresses_are_noise),
+        cmocka_unit_test(a_result_counts_beside_noise),
+        cmocka_unit_test(a_timer_that_repeats_is_still_noise),
+        cmocka_unit_test(a_varying_result_is_unstable_whatever_it_is_called),
+        cmocka_unit_test(instability_may_show_only_in_the_traced_run),
+        cmocka_unit_test(instability_may_hide_from_the_trace),
+        cmocka_unit_test(a_crash_that_comes_and_goes_is_unstable),
+        cmocka_unit_test(a_run_too_long_to_record_is_unknown),
+        cmocka_unit_test(each_stage_can_be_dumped),
+        cmocka_unit_test(the_demo_names_its_line),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
