@@ -110,6 +110,21 @@ static void foreign_text_cannot_drive_the_terminal(void **state) {
     assert_string_equal(json_text_at(root, "results.headline"), "bell\a back\r bad\xef\xbf\xbd caf\xc3\xa9");
 }
 
+static void a_library_is_named_under_the_users_line(void **state) {
+    (void)state;
+    g_autoptr(Report) report = report_new();
+    report->headline = "";
+    Finding *finding = report_add_finding(report);
+    finding->shown_frame = 1;
+    report_add_frame(report, finding->side[SIDE_A].frames, &(Frame){.module = "libm.so.6", .function = "exp"});
+    report_add_frame(report, finding->side[SIDE_B].frames, &(Frame){.module = "libmvec.so.1"});
+    for (int side = 0; side < SIDES; side++)
+        report_add_frame(report, finding->side[side].frames, &(Frame){"app", "main", "sky.c", "/absent", 9, 0});
+    g_autofree char *text = text_of(report, false);
+    assert_contains(text, "\nsky.c:9 in main(): ");
+    assert_contains(text, "    A is in libm.so.6, in exp()\n    B is in libmvec.so.1\n");
+}
+
 static void many_findings_fit_a_screen(void **state) {
     (void)state;
     g_autoptr(Scratch) folder = scratch_new();
@@ -129,6 +144,7 @@ int main(void) {
         cmocka_unit_test(text_leads_with_the_answer),
         cmocka_unit_test(json_has_the_promised_keys),
         cmocka_unit_test(foreign_text_cannot_drive_the_terminal),
+        cmocka_unit_test(a_library_is_named_under_the_users_line),
         cmocka_unit_test(many_findings_fit_a_screen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -107,12 +107,35 @@ static void put_side(const Page *page, const Finding *finding, int side) {
     put(page, PLAIN, "\n");
 }
 
-static void put_frames(const Page *page, const char *lead, const GArray *frames, guint first, guint end) {
-    for (guint index = first; index < end; index++) {
-        put(page, DIM, "    %s ", lead);
-        put_place(page, DIM, &g_array_index(frames, Frame, index));
-        put(page, PLAIN, "\n");
-    }
+static void put_frame(const Page *page, const char *lead, const Frame *frame) {
+    put(page, DIM, "    %s ", lead);
+    put_place(page, DIM, frame);
+    put(page, PLAIN, "\n");
+}
+
+/* The library that a side is in, under the user's line. The same call may lead into another on each side. */
+static bool put_library(const Page *page, const Finding *finding, int side) {
+    const GArray *frames = finding->side[side].frames;
+    const Frame *inner = (const Frame *)frames->data;
+    if (!frames->len || !inner->module || !g_strcmp0(inner->module, inner[frames->len - 1].module))
+        return false;
+    put(page, DIM, "    %s is in %s", page->name[side], inner->module);
+    if (inner->function)
+        put(page, DIM, ", in %s()", inner->function);
+    put(page, PLAIN, "\n");
+    return true;
+}
+
+static void put_chain(const Page *page, const Finding *finding) {
+    guint shown = 0;
+    const GArray *frames = shown_frames(finding, &shown);
+    bool in_library = false;
+    for (int side = 0; side < SIDES && shown > 0; side++)
+        in_library |= put_library(page, finding, side);
+    if (shown > 0 && !in_library)
+        put_frame(page, "inside", &g_array_index(frames, Frame, 0));
+    for (guint index = shown + 1; index < frames->len && index <= shown + MOST_CALLERS; index++)
+        put_frame(page, "called from", &g_array_index(frames, Frame, index));
 }
 
 static void put_note(const Page *page, const Note *note) {
@@ -160,8 +183,7 @@ static void put_finding(const Page *page, const Finding *finding) {
         put(page, PLAIN, "    with %s\n", finding->inputs);
     if (finding->exact && finding->closer != CLOSER_A && finding->closer != CLOSER_B)
         put(page, PLAIN, "    exact is %s%s\n", finding->exact, finding->closer ? ", and both are as close" : "");
-    put_frames(page, "inside", frames, 0, MIN(index, 1));
-    put_frames(page, "called from", frames, index + 1, MIN(frames->len, index + 1 + MOST_CALLERS));
+    put_chain(page, finding);
     for (guint i = 0; i < finding->notes->len; i++)
         put_note(page, &g_array_index(finding->notes, Note, i));
     if (frames->len)

@@ -123,5 +123,6 @@ void verdict_unstable(Report *report, int side, Run *const run[SIDES], const Con
         finding->summary = report_string(report, "%s prints other results from run to run", side_name(side));
     }
     remark_on_runs(report, run, names);
-    ADD_REMARK(report, "if that is no result, --ignore REGEX leaves its line out; --tolerance allows small changes");
+    if (contrast->count && g_array_index(report->findings, Finding, 0).proof == PROOF_SUSPECT)
+        ADD_REMARK(report, "if that is no result, --ignore REGEX leaves its line out");
 }
