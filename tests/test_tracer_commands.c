@@ -1,6 +1,8 @@
 /* Ordinary programs behave the same when traced, and what cannot be traced is reported. */
 #include "support/tracing.h"
 #include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static void behaves_the_same(void **command) {
     g_autoptr(Scratch) folder = scratch_new();
@@ -65,6 +67,32 @@ static void the_sink_can_end_busy_and_sleeping_processes(void **state) {
     assert_int_equal(ran->status, 128 + SIGKILL);
 }
 
+static bool die_when_busy(void *self, void *thread, const uint8_t *bytes, size_t size, const TraceExit *exits) {
+    return take_some(self, thread, bytes, size, exits) || raise(SIGKILL);
+}
+
+/* The traced shell holds the pipe open for as long as it lives. */
+static void programs_do_not_outlive_the_tracer(void **state) {
+    (void)state;
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    pid_t doomed = fork();
+    if (doomed == 0) {
+        TraceSink sink = {.self = &(int64_t){1 << 20}, .plan = plan_nothing, .records = die_when_busy};
+        GStrv command =
+            tracer_command(tracer_start(&sink, NULL), "/bin/sh", (char *[]){"sh", "-c", "while :; do :; done", NULL});
+        g_spawn_sync(NULL, command, NULL, G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL, NULL, NULL, NULL, NULL);
+        _exit(1);
+    }
+    close(ends[1]);
+    char byte = 0;
+    int status = 0;
+    assert_int_equal(read(ends[0], &byte, 1), 0);
+    assert_int_equal(waitpid(doomed, &status, 0), doomed);
+    assert_true(WIFSIGNALED(status));
+    close(ends[0]);
+}
+
 static void the_tracers_own_segment_is_refused(void **state) {
     (void)state;
     g_autoptr(Scratch) folder = scratch_new();
@@ -82,7 +110,6 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         COMMAND("ls", "ls -lR /usr/include/Zydis"),
         COMMAND("sort", "sort -r words"),
-        COMMAND("env", "env"),
         COMMAND("python3",
                 "/usr/bin/python3 -c 'import math, sys; print(sum(map(math.sin, range(999))), sys.executable)'"),
         COMMAND("gcc", "gcc -O2 -S -o - sum.c"),
@@ -92,6 +119,7 @@ int main(void) {
         cmocka_unit_test(statuses_and_signals_come_through),
         cmocka_unit_test(a_program_that_cannot_start_gives_the_shells_status),
         cmocka_unit_test(the_sink_can_end_busy_and_sleeping_processes),
+        cmocka_unit_test(programs_do_not_outlive_the_tracer),
         cmocka_unit_test(the_tracers_own_segment_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -133,10 +133,42 @@ static void events_are_in_order(void **compiler) {
     check_case(folder, "overflow", 128 + SIGSEGV);
 }
 
+/* The program's tickets are the only xadd of 16 bits. */
+static CapturePlan plan_tickets(void *self, void *code, const Decoded *insn, uint64_t address, bool starts_block) {
+    (void)self, (void)code, (void)address, (void)starts_block;
+    bool is_ticket = insn->info.mnemonic == ZYDIS_MNEMONIC_XADD && insn->info.operand_width == 16;
+    return (CapturePlan){.captures = is_ticket ? 1U << CAPTURE_LOADED : 0};
+}
+
+/* Counts the tickets for as long as they come in order. */
+static bool count_tickets(void *self, void *thread, const uint8_t *bytes, size_t size, const TraceExit *exits) {
+    (void)thread;
+    uint16_t *next = self;
+    for (const uint8_t *at = bytes; at < bytes + size;) {
+        const uint8_t *record = at;
+        const TraceInsn *first = next_record(&at, exits)->block->insns;
+        if (first->plan.captures && memcmp(record + first->at[CAPTURE_LOADED], next, sizeof *next) == 0)
+            ++*next;
+    }
+    return true;
+}
+
+static void atomics_come_in_the_order_they_ran(void **state) {
+    (void)state;
+    g_autoptr(Scratch) folder = scratch_new();
+    build_for_tracing(folder, "gcc", "tickets.c");
+    uint16_t count = 0;
+    TraceSink sink = {.self = &count, .plan = plan_tickets, .records = count_tickets};
+    g_autoptr(Ran) ran = run_words(folder, "./program", &sink, NULL);
+    assert_int_equal(ran->status, 0);
+    assert_int_equal(count, 60000);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         {.name = "x86-64", .test_func = events_are_in_order, .initial_state = "gcc " FLAGS_X86_64},
         {.name = "i386", .test_func = events_are_in_order, .initial_state = "gcc -D_FILE_OFFSET_BITS=64 " FLAGS_I386},
+        cmocka_unit_test(atomics_come_in_the_order_they_ran),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

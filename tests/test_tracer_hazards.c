@@ -16,7 +16,7 @@ static void on_i386(void **source) {
 }
 
 static void statically(void **source) {
-    passes_with("gcc -static " FLAGS_X86_64, *source);
+    passes_with("gcc -static -fno-pie " FLAGS_X86_64, *source);
     passes_with("gcc -static-pie " FLAGS_I386, *source);
 }
 

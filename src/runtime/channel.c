@@ -22,6 +22,8 @@ static void *map_slot(Process *process, void *address, size_t size, int protecti
     void *memory =
         map_memory(address, size, protection, MAP_SHARED | (address ? MAP_FIXED : 0), fd, (uint64_t)slot * SLOT_BYTES);
     SYSCALL(close, fd);
+    if (memory)
+        SYSCALL(madvise, memory, size, MADV_DONTDUMP); /* A core dump would fill in all of it. */
     return memory;
 }
 

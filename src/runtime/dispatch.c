@@ -48,15 +48,6 @@ static void recover_from_fault(Thread *thread) {
     }
 }
 
-/* With siblings, an atomic instruction may run only when all earlier records have been posted. */
-static void set_limits(Thread *thread) {
-    uint8_t *limit = channel_make_room(thread);
-    if (thread->has_siblings)
-        channel_flush(thread);
-    thread->limit = limit;
-    thread->sync_limit = thread->has_siblings ? thread->cursor + 1 : limit;
-}
-
 static const CacheEntry *next_block(Thread *thread) {
     for (;;) {
         if (thread->pending_count)
@@ -67,20 +58,22 @@ static const CacheEntry *next_block(Thread *thread) {
             continue;
         }
         /* A signal that comes after this test clears the limits again. */
-        set_limits(thread);
+        order_before_block(thread, entry->ordering);
         atomic_signal_fence(memory_order_seq_cst);
         if (!thread->pending_count)
             return entry;
+        order_after_block(thread);
     }
 }
 
 void dispatch(Thread *thread) {
     Word reason = thread->reason;
     thread->reason = REASON_CONTINUE;
+    if (reason == REASON_FAULT)
+        recover_from_fault(thread);
+    order_after_block(thread);
     if (reason == REASON_SYSCALL)
         run_syscall(thread);
-    else if (reason == REASON_FAULT)
-        recover_from_fault(thread);
     else if (reason == REASON_REWRITTEN)
         request_translation(thread, true);
     else if (reason == REASON_UNSUPPORTED)

@@ -12,7 +12,7 @@ enum {
     MOST_XSAVE_BYTES = 2688 + 64,
     XSAVE_TO_AVX512 = 0xff, /* later features are not touched by ordinary handlers */
     DIRECTION_FLAG = 0x400,
-    RESTORABLE_FLAGS = 0x40cd5, /* status, direction and alignment check */
+    RESTORABLE_FLAGS = 0xcd5, /* status and direction */
 };
 
 #ifdef __i386__

@@ -17,12 +17,19 @@ typedef Elf64_Phdr Segment;
 enum { MOST_SEGMENTS = 128 };
 
 typedef struct {
-    Word bias, entry, segments, segment_count;
+    Word start, end, bias, entry, segments, segment_count;
     bool needs_executable_stack;
 } Image;
 
+/* struct prctl_mm_map as a 64-bit kernel reads it, also from a 32-bit process. Pairs are a start and an end. */
+typedef struct {
+    uint64_t code[2], data[2], heap[2], stack, arguments[2], environment[2], auxiliary;
+    uint32_t auxiliary_size;
+    int32_t executable_fd;
+} MemoryLayout;
+
 /* Returns false if the addresses are taken. */
-static bool reserve_image(const Header *header, const Segment *segments, Word *bias) {
+static bool reserve_image(const Header *header, const Segment *segments, Image *image) {
     Word low = (Word)-1, high = 0, alignment = PAGE_BYTES;
     for (const Segment *segment = segments; segment < segments + header->e_phnum; segment++) {
         if (segment->p_type != PT_LOAD)
@@ -33,11 +40,12 @@ static bool reserve_image(const Header *header, const Segment *segments, Word *b
         if (segment->p_align > alignment)
             alignment = segment->p_align;
     }
-    *bias = 0;
-    if (header->e_type == ET_EXEC)
-        return map_memory((void *)low, high - low, PROT_NONE, MAP_PRIVATE | MAP_FIXED_NOREPLACE, -1, 0) != NULL;
-    void *room = map_memory(NULL, high - low + alignment - PAGE_BYTES, PROT_NONE, MAP_PRIVATE, -1, 0);
-    *bias = round_up((Word)room - low, alignment);
+    void *room = header->e_type == ET_EXEC
+                     ? map_memory((void *)low, high - low, PROT_NONE, MAP_PRIVATE | MAP_FIXED_NOREPLACE, -1, 0)
+                     : map_memory(NULL, high - low + alignment - PAGE_BYTES, PROT_NONE, MAP_PRIVATE, -1, 0);
+    image->bias = round_up((Word)room - low, alignment);
+    image->start = image->bias + low;
+    image->end = image->bias + high;
     return room != NULL;
 }
 
@@ -63,7 +71,7 @@ static bool map_image(int fd, Image *image) {
     if (read_at(fd, &header, sizeof header, 0) != sizeof header || header.e_phnum > MOST_SEGMENTS)
         return false;
     long size = (long)(header.e_phnum * sizeof(Segment));
-    if (read_at(fd, segments, size, header.e_phoff) != size || !reserve_image(&header, segments, &image->bias))
+    if (read_at(fd, segments, size, header.e_phoff) != size || !reserve_image(&header, segments, image))
         return false;
     image->entry = image->bias + header.e_entry;
     image->segment_count = header.e_phnum;
@@ -129,6 +137,31 @@ static Word *align_vectors(Word *start, const Word *end) {
     return aligned;
 }
 
+/* Corrects what /proc shows of the arguments, and puts the heap of a program with fixed addresses behind it, as far
+ * away as chance put it from the runtime. A kernel without checkpoint support refuses, which does little harm. */
+static void describe_to_kernel(const Image *image, Word *stack, Word arguments_start) {
+    extern const char _end[];
+    char **argv_end = (char **)stack + 1 + stack[0];
+    Word heap = SYSCALL(brk, 0), gap = heap - round_up((Word)_end, PAGE_BYTES);
+    if (image->bias == 0)
+        heap = round_up(image->end, PAGE_BYTES) + gap;
+    Word *auxiliary = past_null((Word *)argv_end + 1), *auxiliary_end = auxiliary;
+    while (auxiliary_end[0] != AT_NULL)
+        auxiliary_end += 2;
+    const char *last_argument = argv_end[-1], *last_string = auxiliary[-2] ? (char *)auxiliary[-2] : last_argument;
+    Word arguments_end = (Word)last_argument + string_length(last_argument) + 1;
+    MemoryLayout layout = {.code = {image->start, image->end},
+                           .data = {image->end, image->end},
+                           .heap = {heap, heap},
+                           .stack = (Word)stack,
+                           .arguments = {arguments_start, arguments_end},
+                           .environment = {arguments_end, (Word)last_string + string_length(last_string) + 1},
+                           .auxiliary = (Word)auxiliary,
+                           .auxiliary_size = (auxiliary_end + 2 - auxiliary) * sizeof(Word),
+                           .executable_fd = -1};
+    SYSCALL(prctl, PR_SET_MM, PR_SET_MM_MAP, &layout, sizeof layout);
+}
+
 bool program_load(Thread *thread, const Program *program, const char *path, char **argv) {
     Image image = {0}, loader = {0};
     path_of_fd(program->fd, thread->process->executable);
@@ -142,7 +175,11 @@ bool program_load(Thread *thread, const Program *program, const char *path, char
         SYSCALL(mprotect, round_down((Word)auxiliary, PAGE_BYTES), PAGE_BYTES,
                 PROT_READ | PROT_WRITE | PROT_EXEC | PROT_GROWSDOWN);
     SYSCALL(prctl, PR_SET_NAME, base_name(path));
-    thread->registers[SP] = (Word)align_vectors(place_arguments(program, (Word *)argv), auxiliary + 2);
+    Word first_argument = (Word)argv[0];
+    Word *stack = align_vectors(place_arguments(program, (Word *)argv), auxiliary + 2);
+    if (first_argument && !program->word_count) /* A script's words are not beside its arguments. */
+        describe_to_kernel(&image, stack, first_argument);
+    thread->registers[SP] = (Word)stack;
     thread->pc = program->loader[0] ? loader.entry : image.entry;
     return true;
 }

@@ -24,6 +24,7 @@ CHECK_SLOT(stack_top, CONTEXT_STACK);
 CHECK_SLOT(pending_count, CONTEXT_PENDING);
 CHECK_SLOT(flags, CONTEXT_FLAGS);
 CHECK_SLOT(registers, CONTEXT_REGISTERS);
+CHECK_SLOT(high_flags, CONTEXT_HIGH_FLAGS);
 CHECK_SLOT(fxsave, CONTEXT_FXSAVE);
 CHECK_SLOT(targets, CONTEXT_TARGETS);
 
@@ -171,6 +172,7 @@ static long clone_copying_memory(Thread *thread, const Word arguments[6]) {
     if (arguments[CLONE_STACK])
         thread->registers[SP] = arguments[CLONE_STACK];
     thread->has_siblings = thread->parent_unmaps = false;
+    thread->process->atomics_lock = 0; /* Its holder was not copied. */
     thread->tls = tls_of_child(thread, arguments);
     announce_child(thread);
     return 0;

@@ -31,6 +31,7 @@ typedef struct {
     uint8_t *cache;
     char executable[PATH_BYTES]; /* what /proc/self/exe would be */
     Word heap_end;
+    _Atomic uint32_t atomics_lock;       /* futex */
     uint32_t xsave_features, xsave_size; /* found when the first signal is delivered */
     SignalAction actions[SIGNALS + 1];
 } Process;
@@ -55,6 +56,7 @@ struct Thread {
     _Alignas(8) volatile Word pending_count;
     _Alignas(8) Word flags;
     _Alignas(8) Word registers[REGISTERS];
+    _Alignas(CONTEXT_HIGH_FLAGS) Word high_flags;
     _Alignas(CONTEXT_FXSAVE) uint8_t fxsave[512];
     _Alignas(CONTEXT_TARGETS) const uint8_t *targets[TARGETS];
 
@@ -62,6 +64,8 @@ struct Thread {
     Word tls;
     bool has_siblings;  /* other threads may run in its memory */
     bool parent_unmaps; /* it comes from vfork */
+    bool holds_atomics_lock;
+    unsigned pauses; /* since its last atomic instruction */
     Word *exec_arguments;
     size_t exec_arguments_size;
 
@@ -95,6 +99,12 @@ long program_syscall(long number, const Word arguments[6]);
 
 /* Deals with the reason for which the program came to the runtime, and sets `resume`. */
 void dispatch(Thread *thread);
+
+/* order.c */
+
+/* Sets the limits, for a block that is about to run. */
+void order_before_block(Thread *thread, Ordering ordering);
+void order_after_block(Thread *thread);
 
 /* thread.c */
 

@@ -111,6 +111,7 @@ bool cache_add(CodeCache *cache, const Draft *draft, Links *links, GError **erro
     }
     cache->out.at += -(uintptr_t)cache->out.at % _Alignof(CacheEntry);
     Placed placed = {.header = (CacheEntry *)cache->out.at};
+    placed.header->ordering = draft->ordering;
     cache->out.at += sizeof(CacheEntry);
     placed.block = translate_block(draft, &cache->out, cache->translations->exits, links);
     g_assert(cache->out.at - (uint8_t *)placed.header < MOST_TRANSLATED_BYTES);

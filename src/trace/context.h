@@ -4,7 +4,7 @@
 
 #define CONTEXT_CURSOR 0      /* where the next record goes */
 #define CONTEXT_LIMIT 8       /* a block leaves for the runtime unless the cursor is below this */
-#define CONTEXT_SYNC_LIMIT 16 /* the same, for a block that starts with an atomic instruction */
+#define CONTEXT_SYNC_LIMIT 16 /* the same, for a block that starts with an atomic instruction or a pause */
 #define CONTEXT_PC 24         /* where the program goes on */
 #define CONTEXT_REASON 32     /* why the runtime is entered */
 #define CONTEXT_ENTER 40      /* the runtime's entry, for when all registers are the program's */
@@ -18,7 +18,8 @@
 #define CONTEXT_STACK 104   /* the top of the runtime's stack */
 #define CONTEXT_PENDING 112 /* the number of signals that await delivery */
 #define CONTEXT_FLAGS 120
-#define CONTEXT_REGISTERS 128 /* words, in the processor's numbering */
+#define CONTEXT_REGISTERS 128  /* words, in the processor's numbering */
+#define CONTEXT_HIGH_FLAGS 256 /* bits 16 and up of the flags, as the program believes them to be */
 #define CONTEXT_FXSAVE 512
 #define CONTEXT_TARGETS 4096 /* words: the code for indirect jumps, by the target's low 16 bits; 0 if unknown */
 

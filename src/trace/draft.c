@@ -1,7 +1,6 @@
 #include "trace/draft.h"
 #include "trace/capture.h"
 #include "trace/emit.h"
-#include "trace/protocol.h"
 
 enum {
     HIGH_REGISTERS = 0xff00,
@@ -82,10 +81,12 @@ static bool writes_memory(const Decoded *decoded) {
     return false;
 }
 
-static bool synchronizes(const DraftInsn *insn) {
+static Ordering ordering_of(const DraftInsn *insn) {
     ZydisMnemonic mnemonic = insn->decoded.info.mnemonic;
-    return (insn->decoded.info.attributes & ZYDIS_ATTRIB_HAS_LOCK) || mnemonic == ZYDIS_MNEMONIC_PAUSE ||
-           mnemonic == ZYDIS_MNEMONIC_MFENCE || (mnemonic == ZYDIS_MNEMONIC_XCHG && insn->memory);
+    if ((insn->decoded.info.attributes & ZYDIS_ATTRIB_HAS_LOCK) || mnemonic == ZYDIS_MNEMONIC_MFENCE ||
+        (mnemonic == ZYDIS_MNEMONIC_XCHG && insn->memory))
+        return ORDERING_ATOMIC;
+    return mnemonic == ZYDIS_MNEMONIC_PAUSE ? ORDERING_PAUSE : ORDERING_NONE;
 }
 
 static bool uses_our_segment(const DraftInsn *insn, bool is_32_bit) {
@@ -199,7 +200,7 @@ static unsigned gather_insns(Draft *draft, const TraceSink *sink) {
         Obstacle obstacle = draft_decode(insn, draft->source->size - draft->size, draft->is_32_bit);
         if (is_first)
             draft->obstacle = obstacle;
-        if (obstacle || (!is_first && synchronizes(insn)))
+        if (obstacle || (!is_first && ordering_of(insn)))
             break;
         insn->plan = sink->plan(sink->self, draft->source->code, &insn->decoded, insn->address, is_first);
         record_size += captures_settle(insn, draft->is_32_bit);
@@ -227,7 +228,7 @@ void draft_block(Draft *draft, const CodeBytes *source, bool is_32_bit, const Tr
     draft->is_crowded = false;
     choose_scratch(draft, gather_insns(draft, sink));
     draft->needs_flags = needs_flags(draft);
-    draft->synchronizes = draft->count > 0 && synchronizes(&draft->insns[0]);
+    draft->ordering = draft->count > 0 ? ordering_of(&draft->insns[0]) : ORDERING_NONE;
     if (draft->count == 0)
         draft->size = MIN(source->size, ZYDIS_MAX_INSTRUCTION_LENGTH);
 }

@@ -1,5 +1,6 @@
 /* draft.h: decides what a block holds: its instructions, their captures, and two registers that it leaves free. */
 #pragma once
+#include "trace/protocol.h"
 #include "trace/sink.h"
 
 enum { MOST_BLOCK_INSNS = 160, MOST_BLOCK_BYTES = 1024 };
@@ -46,7 +47,7 @@ typedef struct {
     int record, temporary; /* the scratch registers; `record` is never ax, nor `temporary` r12 */
     bool is_crowded;       /* its one instruction needs those too, so it runs after the record is complete */
     bool needs_flags;      /* the flags on entry may be read */
-    bool synchronizes;     /* it starts with an atomic instruction */
+    Ordering ordering;
     DraftInsn insns[MOST_BLOCK_INSNS];
 } Draft;
 

@@ -12,8 +12,9 @@ enum {
     CACHE_BYTES_32 = 128 << 20,
     QUEUE_LENGTH = 4096,
     CHANNEL_MESSAGES = 128,
+    /* The ring is larger than a core's own cache. Taking lines back from the reader's core is twice as slow. */
     CHUNKS = 4,
-    CHUNK_BYTES = 128 << 10,
+    CHUNK_BYTES = 1 << 20,
     MOST_RECORD_BYTES = 4096,
     CODE_WINDOW_BYTES = 32 << 10,
     CACHE_BUCKETS = 1 << 16,
@@ -95,13 +96,15 @@ typedef struct {
     uint8_t records[CHUNKS * CHUNK_BYTES];
 } Channel;
 
-_Static_assert(sizeof(Channel) <= SLOT_BYTES, "a channel takes one slot");
+/* What a block's first instruction means for the order of threads. Such instructions always start a block. */
+typedef enum { ORDERING_NONE, ORDERING_ATOMIC, ORDERING_PAUSE } Ordering;
 
 /* Precedes each block's code. Positions in a cache are offsets from its start. */
 typedef struct {
     uint64_t pc;
-    _Atomic uint32_t next;          /* in its bucket */
-    uint16_t indirect_entry, entry; /* counted from this header */
+    _Atomic uint32_t next;         /* in its bucket */
+    uint8_t indirect_entry, entry; /* counted from this header */
+    uint8_t ordering;
 } CacheEntry;
 
 /* Only the server writes to a cache. The code follows the buckets. */

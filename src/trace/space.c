@@ -1,6 +1,6 @@
 #include "trace/space.h"
 
-enum { MOST_AHEAD = 8, FUNCTION_ALIGNMENT = 16 };
+enum { MOST_AHEAD = 24, FUNCTION_ALIGNMENT = 16 };
 
 /* Addresses worth translating before they are asked for, since asking costs two task switches. */
 typedef struct {
@@ -55,8 +55,9 @@ static bool add_draft(Space *space, Forecast *forecast, GError **error) {
         return false;
     if (draft->count == 0 || draft->source->may_change)
         return true;
+    /* A forward branch is taken too seldom to repay the work. */
     for (unsigned i = 0; i < links.count; i++)
-        if (!links.links[i].is_branch)
+        if (!links.links[i].is_branch || links.links[i].target < draft->source->address + draft->size)
             foresee(forecast, links.links[i].target);
     /* After a call that never returns comes another function, which the sink may not be ready for. */
     const DraftInsn *last = &draft->insns[draft->count - 1];

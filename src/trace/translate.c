@@ -7,6 +7,7 @@
 #include "trace/translate.h"
 #include "trace/capture.h"
 #include "trace/context.h"
+#include "trace/relocate.h"
 #include <string.h>
 
 /* A taken branch, whose exit is emitted after the body. */
@@ -92,7 +93,7 @@ static void emit_flags_restore(Translator *self) {
 }
 
 static void emit_limit_comparison(Translator *self) {
-    MemoryOperand limit = memory_in_context(self->out, self->draft->synchronizes ? CONTEXT_SYNC_LIMIT : CONTEXT_LIMIT);
+    MemoryOperand limit = memory_in_context(self->out, self->draft->ordering ? CONTEXT_SYNC_LIMIT : CONTEXT_LIMIT);
     emit_with_memory(self->out, 0x3b, word_size(self->out), self->draft->record, limit);
 }
 
@@ -133,6 +134,13 @@ static Jump emit_check(Translator *self) {
 static uint32_t add_exit(GArray *exits, TraceExit exit) {
     g_array_append_val(exits, exit);
     return exits->len - 1;
+}
+
+/* The server's core read these lines a lap ago. Claiming them early helps most where cores share no cache. */
+static void emit_prefetches(Translator *self) {
+    enum { AHEAD = 2048, CACHE_LINE = 64 };
+    for (unsigned at = 0; at + CACHE_LINE / 4 < self->recorder.size; at += CACHE_LINE)
+        emit_with_memory(self->out, 0x0f0d, 4, 1, memory_at(self->draft->record, AHEAD + at)); /* prefetchw */
 }
 
 static void emit_record_end(Translator *self, unsigned count, unsigned size, bool taken) {
@@ -196,6 +204,7 @@ static uint64_t direct_target(const DraftInsn *insn) {
 
 static void emit_last_exit(Translator *self) {
     const DraftInsn *last = &self->draft->insns[self->draft->count - 1];
+    emit_prefetches(self);
     emit_record_end(self, self->draft->count, self->recorder.size, false);
     if (last->flow == FLOW_SYSCALL) {
         emit_release(self);
@@ -228,6 +237,7 @@ static void emit_branch(Translator *self, unsigned index) {
     bool tests_cx = info->opcode >= 0xe0;
     if (!tests_cx && exit.target == self->block->address) {
         Jump not_taken = emit_jump_if(out, (info->opcode & 15) ^ 1);
+        emit_prefetches(self);
         emit_record_end(self, exit.count, exit.record_size, true);
         emit_repeat(self);
         jump_aim(not_taken, out->at);
@@ -267,51 +277,6 @@ static void emit_return(Translator *self, const DraftInsn *insn) {
         emit_lea(self->out, GPR_SP, memory_at(GPR_SP, (uint16_t)insn->decoded.operands[0].imm.value.u));
 }
 
-/* Copies the bytes before ModRM, with the bit that extends the base register set to `is_high`. */
-static void emit_opcode_with_base(Emitter *out, const DraftInsn *insn, unsigned is_high) {
-    const ZydisDecodedInstruction *info = &insn->decoded.info;
-    unsigned done = info->raw.prefix_count;
-    emit_bytes(out, insn->bytes, done);
-    const uint8_t *rest = insn->bytes + done;
-    if (info->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY || info->encoding == ZYDIS_INSTRUCTION_ENCODING_3DNOW) {
-        if (info->attributes & ZYDIS_ATTRIB_HAS_REX)
-            out->at[-1] = (out->at[-1] & ~1U) | is_high;
-        else if (is_high)
-            EMIT(out, 0x41);
-    } else if (rest[0] == 0xc5) { /* The short VEX lacks the bit. */
-        EMIT(out, 0xc4, (rest[1] & 0x80) | 0x41 | !is_high << 5, rest[1] & 0x7f);
-        done += 2;
-    } else { /* VEX, XOP and EVEX keep it inverted, in the same place. */
-        EMIT(out, rest[0], (rest[1] & ~0x20U) | !is_high << 5);
-        done += 2;
-    }
-    emit_bytes(out, insn->bytes + done, info->raw.modrm.offset - done);
-}
-
-/* The cache may be any distance from the program's data, so the temporary stands in for rip. */
-static void emit_rebased(Translator *self, const DraftInsn *insn) {
-    const ZydisDecodedInstruction *info = &insn->decoded.info;
-    int base = self->draft->temporary;
-    unsigned immediate = info->raw.disp.offset + 4;
-    emit_constant(self->out, base, absolute_address(insn, insn->memory));
-    emit_opcode_with_base(self->out, insn, base >> 3);
-    EMIT(self->out, 0x40 | info->raw.modrm.reg << 3 | (base & 7), 0);
-    emit_bytes(self->out, insn->bytes + immediate, info->length - immediate);
-}
-
-static void emit_ordinary(Translator *self, const DraftInsn *insn) {
-    const ZydisDecodedInstruction *info = &insn->decoded.info;
-    if (info->mnemonic == ZYDIS_MNEMONIC_NOP)
-        return;
-    if (info->meta.category == ZYDIS_CATEGORY_SYSCALL)
-        /* The i386 vDSO has pushed ebp, which its int 0x80 needs as the sixth argument. */
-        emit_load(self->out, GPR_BP, memory_at(GPR_SP, 0));
-    else if (is_pc_relative(insn->memory))
-        emit_rebased(self, insn);
-    else
-        emit_bytes(self->out, insn->bytes, info->length);
-}
-
 static uint16_t here(const Translator *self) {
     return self->out->at - self->block->entry;
 }
@@ -327,7 +292,7 @@ static void emit_insn(Translator *self, unsigned index) {
     else if (insn->flow == FLOW_RETURN)
         emit_return(self, insn);
     else if (insn->flow == FLOW_NEXT || insn->flow == FLOW_TRAP)
-        emit_ordinary(self, insn);
+        relocate_insn(self->out, insn, self->draft->temporary);
     site->done = here(self);
     capture_after(&self->recorder, insn, traced);
     if (insn->flow == FLOW_BRANCH)

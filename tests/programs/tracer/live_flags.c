@@ -7,7 +7,7 @@
 #define AX "%%rax"
 #endif
 
-enum { STATUS_AND_DIRECTION = 0xcd5 };
+enum { STATUS_AND_DIRECTION = 0xcd5, ALIGNMENT_CHECK = 0x40000 };
 
 static __attribute__((noinline)) long carry_across(long flags, long turns) {
     __asm__ volatile("push %0; popf\n"
@@ -26,7 +26,17 @@ static __attribute__((noinline)) long carry_across(long flags, long turns) {
     return flags & STATUS_AND_DIRECTION;
 }
 
+/* Old code tells processors apart by whether this flag can be set. */
+static __attribute__((noinline)) long toggle_alignment_check(void) {
+    long flags = 0;
+    __asm__ volatile("pushf; pushf; pop %0; xor %1, %0; push %0; popf; jmp 1f; 1: pushf; pop %0; popf"
+                     : "=&r"(flags)
+                     : "i"(ALIGNMENT_CHECK));
+    return flags & ALIGNMENT_CHECK;
+}
+
 int main(void) {
+    assert(toggle_alignment_check());
     for (long flags = 0; flags <= STATUS_AND_DIRECTION; flags++)
         if (!(flags & ~STATUS_AND_DIRECTION))
             assert(carry_across(flags, 5000) == flags);

@@ -17,7 +17,15 @@ int main(int argc, char **argv) {
     assert(getauxval(AT_ENTRY) == (uintptr_t)_start);
     for (int fd = 3; fd < 100; fd++)
         assert(fcntl(fd, F_GETFD) == -1);
+    unsigned digest = 0;
     for (char **variable = environ; *variable; variable++)
-        puts(*variable);
+        for (const char *letter = *variable; *letter; letter++)
+            digest = 31 * digest + *letter;
+    printf("environment %x\n", digest);
+    char line[100] = "";
+    printf("%zd %s\n", read(open("/proc/self/cmdline", O_RDONLY), line, sizeof line), line);
+#ifndef __PIE__
+    assert((uintptr_t)sbrk(0) <= UINT32_MAX); /* so a pointer that is cut to 32 bits still works */
+#endif
     assert(sbrk(1 << 20) != (void *)-1);
 }
