@@ -12,7 +12,7 @@ RUNTIME_FLAGS_i386 := -m32 -march=i686 -fno-pie -Wl,-Ttext-segment=0x56550000
 
 $(BUILD)/runtime/runtime-%: src/runtime/entry_%.S $(RUNTIME_SOURCES) $(RUNTIME_HEADERS) mk/runtime.mk
 	@mkdir -p $(@D)
-	$(CC) $(RUNTIME_CFLAGS) $(RUNTIME_FLAGS_$*) -nostdlib -static -no-pie -o $@ $< $(RUNTIME_SOURCES)
+	$(CC) $(RUNTIME_CFLAGS) $(RUNTIME_FLAGS_$*) -nostdlib -static -o $@ $< $(RUNTIME_SOURCES)
 
 $(BUILD)/src/trace/hub.o: $(BUILD)/runtime/runtime-x86_64 $(BUILD)/runtime/runtime-i386
 $(BUILD)/src/trace/hub.o: ABWHY_CFLAGS += -Wa,-I$(BUILD)/runtime

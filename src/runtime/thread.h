@@ -37,7 +37,7 @@ typedef struct {
 } Process;
 
 typedef struct Thread Thread;
-struct Thread {
+struct Thread { // NOLINT(clang-analyzer-optin.performance.Padding): translated code fixes the offsets
     /* The slots of context.h. */
     _Alignas(8) uint8_t *cursor;
     _Alignas(8) uint8_t *volatile limit;
