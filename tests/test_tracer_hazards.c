@@ -55,6 +55,7 @@ int main(void) {
         ON_BOTH("threads.c"),
         ON_BOTH("cancel.c"),
         ON_BOTH("processes.c"),
+        ON_BOTH("storm.c"),
         ON_BOTH("own_world.c"),
         TEST("threads.c", statically),
         TEST("own_world.c", statically),

@@ -169,7 +169,8 @@ static void report_mapping(Thread *thread, long number, const Word arguments[6],
     case __NR_mmap:
 #endif
         report_filled(thread, result, arguments[1]);
-        if (arguments[3] & MAP_FIXED)
+        /* The thread that unmapped these addresses may not have said so yet. */
+        if ((arguments[3] & MAP_FIXED) || (arguments[2] & PROT_EXEC))
             report_remapped(thread, result, arguments[1]);
         break;
     case __NR_munmap:

@@ -6,7 +6,7 @@
 /* An executable mapping, or what is left of one. */
 typedef struct {
     uint64_t start, end;
-    bool may_change;
+    bool may_change, is_anonymous;
     void *code;
 } Region;
 
@@ -112,8 +112,11 @@ static bool add_region(CodeMap *map, const Requester *requester, const TraceMapp
         return false;
     }
     const TraceSink *sink = requester->sink;
-    Region region = {mapping->start, mapping->end, permissions[1] == 'w' || permissions[3] == 's',
-                     sink->map_code ? sink->map_code(sink->self, requester->thread, mapping) : NULL};
+    Region region = {.start = mapping->start,
+                     .end = mapping->end,
+                     .may_change = permissions[1] == 'w' || permissions[3] == 's',
+                     .is_anonymous = !mapping->path,
+                     .code = sink->map_code ? sink->map_code(sink->self, requester->thread, mapping) : NULL};
     g_array_append_val(map->regions, region);
     return true;
 }
@@ -147,8 +150,9 @@ bool code_map_locate(CodeMap *map, const Requester *requester, uint64_t address,
         *answer = (Translation){.status = TRANSLATION_FAULT, .address = address};
         return true;
     }
-    /* A copy of changeable code serves only once. */
-    uint64_t size = region->may_change ? PAGE_BYTES : CODE_WINDOW_BYTES;
+    /* A copy of changeable code serves only once. And the kernel merges anonymous mappings, so the next page may be
+     * one that another thread is about to replace. */
+    uint64_t size = region->may_change || region->is_anonymous ? PAGE_BYTES : CODE_WINDOW_BYTES;
     uint64_t start = MAX(address - address % size, region->start);
     uint64_t end = MIN(address - address % size + size, region->end);
     *answer = (Translation){.status = TRANSLATION_FETCH, .address = start, .size = end - start};
@@ -159,6 +163,7 @@ void code_map_fill(CodeMap *map, uint64_t address, const uint8_t *bytes, size_t 
     const Region *region = region_at(map, address);
     if (!region)
         return; /* Another thread has unmapped it meanwhile. */
+    size = MIN(size, region->end - address);
     Window *window = g_malloc(sizeof(Window) + size);
     *window = (Window){address, address + size, region->may_change, region->code};
     memcpy(window->bytes, bytes, size);
