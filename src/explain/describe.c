@@ -134,7 +134,7 @@ static const char *meaning_of_rounding(const Inquiry *inquiry, const Culprit *le
     pair_values(graphs, leader->example.root, value);
     bool cancels_itself =
         relative_distance(value[SIDE_A], value[SIDE_B]) > ORDINARY_ULPS * pair_epsilon(graphs, leader->example.root);
-    if (inquiry->amplification < ORDINARY_ULPS / 10)
+    if (inquiry->amplification < ORDINARY_ULPS / 10.0)
         return cancels_itself ? "This is rounding, amplified because the expression itself is ill-conditioned."
                               : "This is rounding, which adds up or grows over many steps.";
     const char *text =
