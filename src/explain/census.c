@@ -56,7 +56,7 @@ static void count_operation(const Graphs *graphs, const Term *term, int side, co
     if (node->op == OP_NEG || node->op == OP_ABS)
         return;
     census->operations++;
-    if (node->type != TYPE_INT)
+    if (node->type != TYPE_INT && op_has_meaning(node->op))
         census->types |= 1U << node->type;
     census->sums += op_is_sum(node->op) || op_is_fused(node->op);
     census->products += node->op == OP_MUL || op_is_fused(node->op);

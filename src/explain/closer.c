@@ -9,6 +9,8 @@ static bool has_exact_meaning(const Culprit *culprit) {
     case CAUSE_COMPLEX_RANGE:
     case CAUSE_REASSOCIATION:
         return true;
+    case CAUSE_ROUNDING_MODE:
+        return mechanism == MECHANISM_OTHER_ROUNDING;
     case CAUSE_TYPE_DIFFERENCE:
         return mechanism == MECHANISM_NARROWER_TYPE || mechanism == MECHANISM_NARROWER_VALUE;
     default:
@@ -27,27 +29,51 @@ static Closer closer_by_errors(double a, double b) {
     return a < b ? CLOSER_A : b < a ? CLOSER_B : CLOSER_EQUAL;
 }
 
+/* Exact arithmetic takes over at the guilty lines. What comes before them is the same input to both sides. */
+static Slice *downstream_of(const Inquiry *inquiry, const GPtrArray *culprits, int side) {
+    const Graphs *graphs = &inquiry->graphs;
+    g_autoptr(GHashTable) guilty = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < culprits->len; i++) {
+        const Expression *example = &((Culprit *)culprits->pdata[i])->example.side[side];
+        for (const Term *term = example->terms; term < example->terms + example->count; term++)
+            if (term->is_operation || example->count == 1)
+                g_hash_table_add(guilty, GUINT_TO_POINTER(graphs_line(graphs, side, term->node)));
+    }
+    Slice *downstream = slice_new(graphs->graph[side]);
+    for (NodeId id = 0; (id = slice_next(inquiry->slice[side], id));) {
+        const Node *node = graphs_node(graphs, side, id);
+        bool is_downstream = false;
+        for (int i = 0; i < op_arity(node->op); i++)
+            is_downstream |= slice_has(downstream, node->in[i]);
+        bool is_bits = node->op == OP_INTEGER || node->op == OP_FROM_BITS || node->op == OP_OPAQUE;
+        if (is_bits ? is_downstream && id > inquiry->first_parting[side]
+                    : is_downstream || g_hash_table_contains(guilty, GUINT_TO_POINTER(graphs_line(graphs, side, id))))
+            slice_add(downstream, id);
+    }
+    return downstream;
+}
+
+/* The side whose graph is evaluated exactly, and the nodes of it that are. */
 typedef struct {
-    const Graph *graph;
-    NodeId first_parting;
-} Before;
+    const Inquiry *inquiry;
+    int side;
+    Slice *downstream;
+} Reference;
 
-/* What integer code made before the runs parted is an input to both alike. */
-static bool is_common_bits(NodeId id, void *data) {
-    const Before *before = data;
-    Op op = before->graph->nodes[id].op;
-    return id < before->first_parting && (op == OP_FROM_BITS || op == OP_OPAQUE || op == OP_FROM_INT);
+static bool is_upstream(NodeId id, void *downstream) {
+    return !slice_has(downstream, id);
 }
 
-static void evaluate(const Inquiry *inquiry, int side, const NodeId *nodes, size_t count, Exact *results) {
-    Before before = {inquiry->graphs.graph[side], inquiry->first_parting[side]};
-    exact_evaluate(before.graph, nodes, count, is_common_bits, &before, results);
+static void evaluate(const Reference *reference, const NodeId *nodes, size_t count, Exact *results) {
+    exact_evaluate(reference->downstream->graph, nodes, count, is_upstream, reference->downstream, results);
 }
 
-static Closer closer_at_comparison(const Inquiry *inquiry, int side, Pair decision) {
+static Closer closer_at_comparison(const Reference *reference, Pair decision) {
+    const Inquiry *inquiry = reference->inquiry;
+    int side = reference->side;
     const Node *compare = graphs_node(&inquiry->graphs, side, decision.node[side]);
     Exact exact[2];
-    evaluate(inquiry, side, compare->in, 2, exact);
+    evaluate(reference, compare->in, 2, exact);
     if (!exact[0].known || !exact[1].known)
         return CLOSER_UNKNOWN;
     long double gap =
@@ -59,11 +85,13 @@ static Closer closer_at_comparison(const Inquiry *inquiry, int side, Pair decisi
     return decision_is_alike(compare, relation) == (side == SIDE_A) ? CLOSER_A : CLOSER_B;
 }
 
-static Closer closer_at_decision(const Inquiry *inquiry, int side, Pair decision) {
+static Closer closer_at_decision(const Reference *reference, Pair decision) {
+    const Inquiry *inquiry = reference->inquiry;
+    int side = reference->side;
     if (graphs_node(&inquiry->graphs, side, decision.node[side])->op == OP_COMPARE)
-        return closer_at_comparison(inquiry, side, decision);
+        return closer_at_comparison(reference, decision);
     Exact exact;
-    evaluate(inquiry, side, &decision.node[side], 1, &exact);
+    evaluate(reference, &decision.node[side], 1, &exact);
     long double value[SIDES];
     pair_values(&inquiry->graphs, decision, value);
     return exact.known ? closer_by_errors(exact_relative_error(&exact, value[SIDE_A]),
@@ -71,7 +99,9 @@ static Closer closer_at_decision(const Inquiry *inquiry, int side, Pair decision
                        : CLOSER_UNKNOWN;
 }
 
-static void closer_by_values(const Inquiry *inquiry, int side, Report *report) {
+static void closer_by_values(const Reference *reference, Report *report) {
+    const Inquiry *inquiry = reference->inquiry;
+    int side = reference->side;
     const Graphs *graphs = &inquiry->graphs;
     g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(Pair));
     g_autoptr(GArray) nodes = g_array_new(false, false, sizeof(NodeId));
@@ -79,13 +109,18 @@ static void closer_by_values(const Inquiry *inquiry, int side, Report *report) {
         const Symptom *symptom = &g_array_index(inquiry->symptoms, Symptom, i);
         Pair pair = symptom_pair(symptom);
         if (symptom->is_followed && node_has_value(graphs_node(graphs, SIDE_A, pair.node[SIDE_A])) &&
-            node_has_value(graphs_node(graphs, SIDE_B, pair.node[SIDE_B]))) {
+            node_has_value(graphs_node(graphs, SIDE_B, pair.node[SIDE_B])) &&
+            slice_has(reference->downstream, pair.node[side]))
             g_array_append_val(pairs, pair);
-            g_array_append_val(nodes, pair.node[side]);
-        }
     }
+    /* Beyond a pipe there is no exact value, so the sides are judged by what they sent into it. */
+    guint printed = pairs->len;
+    if (!printed)
+        g_array_append_vals(pairs, inquiry->relayed->data, inquiry->relayed->len);
+    for (guint i = 0; i < pairs->len; i++)
+        g_array_append_val(nodes, g_array_index(pairs, Pair, i).node[side]);
     g_autofree Exact *exact = g_new(Exact, nodes->len);
-    evaluate(inquiry, side, (NodeId *)nodes->data, nodes->len, exact);
+    evaluate(reference, (NodeId *)nodes->data, nodes->len, exact);
     guint known = 0;
     double total[SIDES] = {0};
     for (guint i = 0; i < pairs->len; i++) {
@@ -94,7 +129,7 @@ static void closer_by_values(const Inquiry *inquiry, int side, Report *report) {
             continue;
         for (int judged = 0; judged < SIDES; judged++)
             total[judged] += exact_relative_error(&exact[i], graphs_value(graphs, judged, pair.node[judged]));
-        if (known++ == 0) {
+        if (known++ == 0 && printed) {
             g_autofree char *text = exact_format(&exact[i], graphs_node(graphs, side, pair.node[side])->type);
             report->exact = report_string(report, "%s", text);
         }
@@ -118,10 +153,12 @@ void closer_of_outputs(const Inquiry *inquiry, const GPtrArray *culprits, Report
             side = reference_side(&inquiry->graphs, culprit);
     }
     side = MAX(side, SIDE_A);
+    g_autoptr(Slice) downstream = downstream_of(inquiry, culprits, side);
+    Reference reference = {inquiry, side, downstream};
     if (leader->decision.node[SIDE_A])
-        report->closer = closer_at_decision(inquiry, side, leader->decision);
+        report->closer = closer_at_decision(&reference, leader->decision);
     else
-        closer_by_values(inquiry, side, report);
+        closer_by_values(&reference, report);
 }
 
 static bool is_input_of(NodeId id, void *inputs) {

@@ -1,13 +1,13 @@
 #include "explain/control.h"
-#include "explain/hazards.h"
+
 #include "pairing/decisions.h"
 
-enum { MOST_SYMPTOMS = 64, MOST_LINES_TRIED = 8 };
+enum { MOST_SYMPTOMS = 64 };
 
 typedef struct {
     StatementId line;
     guint since_last_output;
-    NodeId latest;
+
 } Candidate;
 
 static Candidate *candidate_for(GArray *candidates, StatementId line) {
@@ -35,7 +35,6 @@ static StatementId likeliest_line(const Inquiry *inquiry, const GArray *parted, 
             break;
         Candidate *candidate = candidate_for(candidates, graphs_line(&inquiry->graphs, SIDE_A, id));
         candidate->since_last_output += id >= since;
-        candidate->latest = id;
     }
     const Candidate *best = NULL;
     for (guint i = 0; i < candidates->len; i++)
@@ -44,14 +43,7 @@ static StatementId likeliest_line(const Inquiry *inquiry, const GArray *parted, 
     return best ? best->line : 0;
 }
 
-/* That a comparison went another way is certain, but that the output hangs on it is inferred. */
-static bool walk_from(Inquiry *inquiry, const Pair *decisions, size_t count) {
-    double before = tally_total(inquiry->tally);
-    inquiry_walk(inquiry, decisions, count, PROOF_SUSPECT);
-    return (inquiry->open_weight > 0.5 && hazards_in_slices(inquiry)) || tally_total(inquiry->tally) > before + 0.1;
-}
-
-bool control_by_fingerprint(Inquiry *inquiry) {
+GArray *control_likeliest_decisions(const Inquiry *inquiry) {
     g_autoptr(GArray) parted = decisions_by_fingerprint(&inquiry->graphs);
     g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
     NodeId since = 0, until = 0;
@@ -63,20 +55,12 @@ bool control_by_fingerprint(Inquiry *inquiry) {
         }
         g_hash_table_add(lines, GUINT_TO_POINTER(likeliest_line(inquiry, parted, symptom, since)));
     }
-    g_autoptr(GArray) chosen = g_array_new(false, false, sizeof(Pair));
+    GArray *chosen = g_array_new(false, false, sizeof(Pair));
     for (guint i = 0; i < parted->len; i++) {
         Pair pair = g_array_index(parted, Pair, i);
         if (pair.node[SIDE_A] < until &&
             g_hash_table_contains(lines, GUINT_TO_POINTER(graphs_line(&inquiry->graphs, SIDE_A, pair.node[SIDE_A]))))
             g_array_append_val(chosen, pair);
     }
-    return chosen->len && walk_from(inquiry, (Pair *)chosen->data, chosen->len);
-}
-
-bool control_by_line(Inquiry *inquiry) {
-    g_autoptr(GArray) parted = decisions_by_line(&inquiry->graphs);
-    for (guint i = 0; i < MIN(parted->len, MOST_LINES_TRIED); i++)
-        if (walk_from(inquiry, &g_array_index(parted, Pair, i), 1))
-            return true;
-    return false;
+    return chosen;
 }

@@ -22,7 +22,8 @@ static const char *add_note(const Graphs *graphs, int side, PlaceId place, const
     guint users = add_frames(graphs, side, place, CHAIN_TO_USER, report, note->frames);
     if (!note->frames->len)
         return "an unknown place";
-    const Frame *frame = &g_array_index(note->frames, Frame, users);
+    g_array_remove_range(note->frames, 0, users);
+    const Frame *frame = &g_array_index(note->frames, Frame, 0);
     return frame->file && frame->line ? report_string(report, "%s:%d", frame->file, frame->line)
            : frame->function          ? frame->function
                                       : frame->module;
@@ -56,6 +57,24 @@ static const char *shown_value(const Node *node, long double value, Report *repo
     return report_string(report, "%s", text);
 }
 
+/* Words for a value that no operation made. */
+static const char *origin_of(const Graph *graph, NodeId id, Report *report) {
+    static const char *const sources[] = {[SOURCE_UNKNOWN] = "a constant",
+                                          [SOURCE_MEMORY] = "a value in memory",
+                                          [SOURCE_CONSTANT] = "a constant",
+                                          [SOURCE_PARSED] = "a number read in",
+                                          [SOURCE_UNINITIALISED] = "uninitialised memory",
+                                          [SOURCE_OUT_OF_BOUNDS] = "memory outside the block",
+                                          [SOURCE_CLOCK] = "a clock"};
+    const Node *node = &graph->nodes[id];
+    if (node->op != OP_INPUT)
+        return node->op == OP_FROM_INT ? "an integer" : "a value";
+    uint64_t address;
+    const Module *module = graph_locate(graph, node_address(node), &address);
+    g_autofree char *datum = module ? module_name_datum(module, address) : NULL;
+    return datum ? report_string(report, "%s", datum) : sources[node->detail];
+}
+
 static void describe_example(const Graphs *graphs, Culprit *culprit, Report *report, Finding *finding) {
     Region *region = &culprit->example;
     long double value[SIDES];
@@ -67,8 +86,10 @@ static void describe_example(const Graphs *graphs, Culprit *culprit, Report *rep
         if (!text.expression[side])
             continue;
         finding->side[side].expression = report_string(report, "%s", text.expression[side]);
-        finding->side[side].value =
-            shown_value(graphs_node(graphs, side, region->root.node[side]), value[side], report);
+        const char *shown = shown_value(graphs_node(graphs, side, region->root.node[side]), value[side], report);
+        finding->side[side].value = shown;
+        if (!g_strcmp0(shown, text.expression[side]))
+            finding->side[side].expression = origin_of(graphs->graph[side], region->root.node[side], report);
     }
     if (text.inputs)
         finding->inputs =

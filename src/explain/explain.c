@@ -3,12 +3,14 @@
 #include "explain/control.h"
 #include "explain/describe.h"
 #include "explain/hazards.h"
+#include "explain/misplaced.h"
+#include "explain/relay.h"
 #include "explain/signatures.h"
+#include "explain/substitute.h"
+#include "pairing/decisions.h"
 #include "pairing/earliest.h"
 
-enum { MOST_SYMPTOMS = 100000, MOST_TRADES_TRIED = 8, MOST_UNKNOWNS = 3 };
-/* Stops that answer for less than this share of one output are left alone. */
-#define OPEN_ENOUGH 0.25
+enum { MOST_SYMPTOMS = 100000, MOST_MISPLACED = 8, MOST_TURNS_TRIED = 8, MOST_UNKNOWNS = 3, MOST_SUBSTITUTED = 16 };
 
 /* A constant can reach a formatter as an immediate, which no node stands for. */
 static NodeId add_literal(Graph *graph, const Token *token, PlaceId place, Type type) {
@@ -64,7 +66,7 @@ static guint walk_from_symptoms(Inquiry *inquiry) {
         if (symptom->printed[SIDE_A].followed || symptom->printed[SIDE_B].followed)
             proof = PROOF_DATAFLOW;
     }
-    inquiry_walk(inquiry, (Pair *)pairs->data, pairs->len, pairs->len ? proof : PROOF_DATAFLOW);
+    inquiry_walk(inquiry, pairs, pairs->len ? proof : PROOF_DATAFLOW);
     return inquiry->symptoms->len - pairs->len;
 }
 
@@ -75,13 +77,44 @@ static bool blame_stop(Inquiry *inquiry, const Stop *stop, Diagnosis diagnosis) 
     return diagnosis.mechanism;
 }
 
-static bool blame_trades(Inquiry *inquiry) {
+static bool blame_misplaced(Inquiry *inquiry, Diagnosis (*diagnose)(const Inquiry *, const Stop *)) {
+    inquiry_close_slices(inquiry);
     bool found = false;
-    for (guint i = 0; i < MIN(inquiry->stops->len, MOST_TRADES_TRIED); i++) {
+    for (guint i = 0; i < MIN(inquiry->stops->len, MOST_MISPLACED); i++) {
         const Stop *stop = &g_array_index(inquiry->stops, Stop, i);
-        found |= blame_stop(inquiry, stop, signature_of_trade(&inquiry->graphs, &stop->region));
+        found |= blame_stop(inquiry, stop, diagnose(inquiry, stop));
     }
     return found;
+}
+
+static bool blame_trades(Inquiry *inquiry) {
+    return blame_misplaced(inquiry, misplaced_by_order);
+}
+
+static bool blame_addresses(Inquiry *inquiry) {
+    return blame_misplaced(inquiry, misplaced_by_address);
+}
+
+static bool walk_from_relays(Inquiry *inquiry) {
+    relay_sources(inquiry, inquiry->relayed);
+    return inquiry->relayed->len && inquiry_walk_aside(inquiry, inquiry->relayed, PROOF_SUSPECT, NULL);
+}
+
+static bool walk_from_decisions(Inquiry *inquiry) {
+    g_autoptr(GArray) decisions = control_likeliest_decisions(inquiry);
+    return decisions->len && inquiry_walk_aside(inquiry, decisions, PROOF_SUSPECT, blame_trades);
+}
+
+static bool walk_from_first_turns(Inquiry *inquiry) {
+    g_autoptr(GArray) turns = decisions_by_line(&inquiry->graphs);
+    g_autoptr(GArray) turn = g_array_new(false, false, sizeof(Pair));
+    for (guint i = 0; i < MIN(turns->len, MOST_TURNS_TRIED); i++) {
+        g_array_set_size(turn, 0);
+        g_array_append_val(turn, g_array_index(turns, Pair, i));
+        if (inquiry_walk_aside(inquiry, turn, PROOF_SUSPECT, blame_trades))
+            return true;
+    }
+    return false;
 }
 
 static bool blame_on_reflection(Inquiry *inquiry) {
@@ -99,9 +132,7 @@ static bool walk_from_earliest(Inquiry *inquiry) {
         return true;
     inquiry_close_slices(inquiry);
     g_autoptr(GArray) pairs = earliest_near_pairs(&inquiry->graphs, inquiry->slice);
-    double before = tally_total(inquiry->tally);
-    inquiry_walk(inquiry, (Pair *)pairs->data, pairs->len, inquiry->proof);
-    return tally_total(inquiry->tally) > before;
+    return inquiry_walk_aside(inquiry, pairs, inquiry->proof, NULL);
 }
 
 static bool blame_unknowns(Inquiry *inquiry) {
@@ -120,36 +151,28 @@ static bool blame_unknowns(Inquiry *inquiry) {
     return true;
 }
 
-typedef bool Lead(Inquiry *inquiry);
-
-/* A lead that walks replaces the stops, which the leads after it still need. */
-static bool follow_aside(Inquiry *inquiry, Lead *lead) {
-    Inquiry kept = *inquiry;
-    inquiry->stops = stops_new();
-    bool found = lead(inquiry) || (inquiry->stops->len && blame_trades(inquiry));
-    g_array_unref(inquiry->stops);
-    inquiry->stops = kept.stops;
-    inquiry->proof = kept.proof;
-    inquiry->open_weight = kept.open_weight;
-    return found;
-}
-
 /* From the leads that prove most to those that guess most, until one gives an answer. */
 static void follow_leads(Inquiry *inquiry) {
-    static const struct {
-        Lead *lead;
-        bool walks;
-    } leads[] = {
-        {hazards_in_slices, false},    {hazards_wrapped_conversion, false},
-        {hazards_dropped_test, false}, {control_by_fingerprint, true},
-        {hazards_anywhere, false},     {blame_trades, false},
-        {control_by_line, true},       {blame_on_reflection, false},
-        {walk_from_earliest, true},    {hazards_unordered, false},
-        {blame_unknowns, false},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(leads); i++)
-        if (leads[i].walks ? follow_aside(inquiry, leads[i].lead) : leads[i].lead(inquiry))
-            return;
+    static Lead *const leads[] = {
+        hazards_in_slices,   hazards_wrapped_conversion, walk_from_relays, hazards_dropped_test,
+        walk_from_decisions, hazards_anywhere,           blame_trades,     walk_from_first_turns,
+        blame_on_reflection, walk_from_earliest,         blame_addresses,  hazards_unordered,
+        blame_unknowns};
+    for (size_t i = 0; i < G_N_ELEMENTS(leads) && !leads[i](inquiry); i++)
+        continue;
+}
+
+/* A rare difference can lie on the way to an output that another cause has changed, and be rounded away itself. */
+static void drop_harmless(Inquiry *inquiry, GPtrArray *culprits) {
+    if (culprits->len < 2 || culprits->len > MOST_SUBSTITUTED)
+        return;
+    inquiry_close_slices(inquiry);
+    for (guint i = culprits->len; i-- > 0 && culprits->len > 1;) {
+        const Culprit *culprit = culprits->pdata[i];
+        if (culprit->diagnosis.proof == PROOF_DATAFLOW && !culprit->decision.node[SIDE_A] &&
+            !substitution_may_matter(inquiry, culprit))
+            g_ptr_array_remove_index(culprits, i);
+    }
 }
 
 /* Both runs are of one program, so whatever sets them apart is nondeterminism. */
@@ -179,8 +202,10 @@ void explain(const Evidence *evidence, Report *report) {
         report->reason = "the differing output could not be followed back to any code";
         return;
     }
+    drop_harmless(&inquiry, culprits);
     if (evidence->same_side)
         blame_nondeterminism(culprits);
+    inquiry_close_slices(&inquiry);
     describe_culprits(&inquiry, culprits, report);
     closer_of_outputs(&inquiry, culprits, report);
 }

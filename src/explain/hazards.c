@@ -136,34 +136,51 @@ bool hazards_unordered(Inquiry *inquiry) {
     return false;
 }
 
+static bool is_converted_too(const Graph *other, const Graph *graph, NodeId id) {
+    for (NodeId like = 1; like < other->count; like++)
+        if (other->nodes[like].op == OP_TO_INT &&
+            fabsl(node_value(&other->nodes[like]) - node_value(&graph->nodes[id])) <= 1)
+            return true;
+    return false;
+}
+
 /* Processors convert to 32 or 64 signed bits, so they see nothing wrong with -1 as an unsigned or 300 as a char. */
-static NodeId wrapped_conversion(const Graph *graph, NodeId id, long double shown) {
+static NodeId wrapped_conversion(const Graph *graph, const Graph *other, NodeId id, long double shown) {
     g_autoptr(GArray) sources = g_array_new(false, false, sizeof(NodeId));
     integer_sources(graph, id, sources);
     for (guint i = 0; i < sources->len; i++) {
         const Node *node = &graph->nodes[g_array_index(sources, NodeId, i)];
-        if (node->op == OP_TO_INT && node_value(node) != shown && fmodl(node_value(node) - shown, 256) == 0)
+        if (node->op != OP_TO_INT)
+            continue;
+        long double value = node_value(node);
+        bool is_cut = value != shown && fmodl(value - shown, 256) == 0;
+        /* To 32 unsigned bits, compilers convert by way of 64. */
+        bool is_negative =
+            value < 0 && node->detail & TO_INT_64 && !is_converted_too(other, graph, g_array_index(sources, NodeId, i));
+        if (is_cut || is_negative)
             return g_array_index(sources, NodeId, i);
     }
     return 0;
 }
 
 bool hazards_wrapped_conversion(Inquiry *inquiry) {
+    enum { MOST_TRIED = 16 };
     for (int side = 0; side < SIDES; side++) {
-        const Graph *graph = inquiry->graphs.graph[side];
+        const Graph *graph = inquiry->graphs.graph[side], *other = inquiry->graphs.graph[!side];
         NodeId found = 0;
-        for (guint i = 0; i < inquiry->symptoms->len && !found; i++) {
+        for (guint i = 0; i < MIN(inquiry->symptoms->len, MOST_TRIED) && !found; i++) {
             const Symptom *symptom = &g_array_index(inquiry->symptoms, Symptom, i);
             if (symptom->printed[side].node && symptom->difference->token[side].kind == TOKEN_INTEGER)
-                found = wrapped_conversion(graph, symptom->printed[side].node, symptom->difference->token[side].value);
+                found = wrapped_conversion(graph, other, symptom->printed[side].node,
+                                           symptom->difference->token[side].value);
         }
-        for (guint i = 0; i < inquiry->stops->len && !found; i++) {
+        for (guint i = 0; i < MIN(inquiry->stops->len, MOST_TRIED) && !found; i++) {
             NodeId id = g_array_index(inquiry->stops, Stop, i).region.root.node[side];
             if (graph->nodes[id].op == OP_FROM_INT)
-                found = wrapped_conversion(graph, id, node_value(&graph->nodes[id]));
+                found = wrapped_conversion(graph, other, id, node_value(&graph->nodes[id]));
         }
         if (found) {
-            blame(inquiry, MECHANISM_BAD_CONVERSION, side, PROOF_DATAFLOW, side, found);
+            blame(inquiry, MECHANISM_BAD_CONVERSION, side, PROOF_SUSPECT, side, found);
             return true;
         }
     }

@@ -1,23 +1,31 @@
 #include "explain/inquiry.h"
+#include "explain/hazards.h"
 #include "explain/rounding.h"
 #include "explain/signatures.h"
+#include "pairing/effect.h"
 
-enum { MOST_STOPS = 4096, MOST_STOP_TERMS = 256 };
+enum { MOST_SUBSTITUTES = 256, MOST_STOPS = 4096, MOST_STOP_TERMS = 256 };
 #define TELLING_WEIGHT 0.01
 
-static void record(Inquiry *inquiry, Diagnosis *diagnosis, const Region *region, double share) {
+static Culprit *record(Inquiry *inquiry, Diagnosis *diagnosis, const Region *region, double share) {
     diagnosis->proof = MIN(diagnosis->proof, inquiry->proof);
     Culprit *culprit = tally_add(inquiry->tally, diagnosis, region, share);
     if (inquiry->decision.node[SIDE_A] && !culprit->decision.node[SIDE_A])
         culprit->decision = inquiry->decision;
     for (int side = 0; side < SIDES; side++)
         inquiry->first_parting[side] = MIN(inquiry->first_parting[side], region->root.node[side]);
+    return culprit;
 }
 
 static void on_parted(void *self, Region *region, double share) {
     Inquiry *inquiry = self;
     Diagnosis diagnosis = diagnose_rounding(&inquiry->graphs, region);
-    record(inquiry, &diagnosis, region, share);
+    Culprit *culprit = record(inquiry, &diagnosis, region, share);
+    if (culprit->substitutes->len < MOST_SUBSTITUTES) {
+        Substitute substitute = {region->root.node[SIDE_A],
+                                 region_on_inputs_of_a(&inquiry->graphs, region, SIDE_B, OWN_MODES)};
+        g_array_append_val(culprit->substitutes, substitute);
+    }
 }
 
 static void on_stopped(void *self, Region *region, Pair users, double weight) {
@@ -60,7 +68,7 @@ static void stop_clear(void *stop) {
     region_clear(&((Stop *)stop)->region);
 }
 
-GArray *stops_new(void) {
+static GArray *stops_new(void) {
     GArray *stops = g_array_new(false, false, sizeof(Stop));
     g_array_set_clear_func(stops, stop_clear);
     return stops;
@@ -69,6 +77,7 @@ GArray *stops_new(void) {
 void inquiry_init(Inquiry *inquiry, Graph *const graph[SIDES], FILE *dump) {
     *inquiry = (Inquiry){.graphs = {{graph[SIDE_A], graph[SIDE_B]}, statements_new(graph)},
                          .stops = stops_new(),
+                         .relayed = g_array_new(false, false, sizeof(Pair)),
                          .slice = {slice_new(graph[SIDE_A]), slice_new(graph[SIDE_B])},
                          .first_parting = {graph[SIDE_A]->count, graph[SIDE_B]->count}};
     inquiry->tally = tally_new(&inquiry->graphs);
@@ -80,6 +89,7 @@ void inquiry_clear(Inquiry *inquiry) {
     g_clear_pointer(&inquiry->walk, walk_free);
     tally_free(inquiry->tally);
     g_array_unref(inquiry->stops);
+    g_array_unref(inquiry->relayed);
     for (int side = 0; side < SIDES; side++)
         slice_free(inquiry->slice[side]);
     statements_free(inquiry->graphs.statements);
@@ -92,18 +102,32 @@ static int compare_stops(const void *left, const void *right) {
     return x->region.root.node[SIDE_A] < y->region.root.node[SIDE_A] ? -1 : 1;
 }
 
-void inquiry_walk(Inquiry *inquiry, const Pair *pairs, size_t count, Proof proof) {
+void inquiry_walk(Inquiry *inquiry, const GArray *pairs, Proof proof) {
     inquiry->proof = proof;
     inquiry->open_weight = 0;
     inquiry->decision = (Pair){0};
     g_array_set_size(inquiry->stops, 0);
-    for (size_t i = 0; i < count; i++) {
+    for (guint i = 0; i < pairs->len; i++) {
+        Pair pair = g_array_index(pairs, Pair, i);
         for (int side = 0; side < SIDES; side++)
-            slice_add(inquiry->slice[side], pairs[i].node[side]);
-        walk_add(inquiry->walk, pairs[i]);
+            slice_add(inquiry->slice[side], pair.node[side]);
+        walk_add(inquiry->walk, pair);
     }
     walk_run(inquiry->walk);
     g_array_sort(inquiry->stops, compare_stops);
+}
+
+bool inquiry_walk_aside(Inquiry *inquiry, const GArray *pairs, Proof proof, Lead *lead) {
+    Inquiry kept = *inquiry;
+    inquiry->stops = stops_new();
+    double before = tally_total(inquiry->tally);
+    inquiry_walk(inquiry, pairs, proof);
+    bool found = inquiry->open_weight >= OPEN_ENOUGH && (hazards_in_slices(inquiry) || (lead && lead(inquiry)));
+    g_array_unref(inquiry->stops);
+    inquiry->stops = kept.stops;
+    inquiry->proof = kept.proof;
+    inquiry->open_weight = kept.open_weight;
+    return found || tally_total(inquiry->tally) > before + TELLING_WEIGHT;
 }
 
 void inquiry_close_slices(Inquiry *inquiry) {

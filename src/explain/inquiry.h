@@ -5,6 +5,9 @@
 #include "pairing/walk.h"
 #include "replay/recording.h"
 
+/* Stops that answer for less than this share of one output are left alone. */
+#define OPEN_ENOUGH 0.25
+
 /* An output that differs. */
 typedef struct {
     const Difference *difference; /* NULL for the way that the runs ended */
@@ -19,8 +22,6 @@ typedef struct {
     double weight;
 } Stop;
 
-GArray *stops_new(void);
-
 typedef struct {
     Graphs graphs;
     GArray *symptoms; /* of Symptom */
@@ -31,6 +32,7 @@ typedef struct {
     double open_weight;  /* of all such stops, kept or not */
     Slice *slice[SIDES]; /* of everything that was walked from; closed only by inquiry_close_slices */
     Pair decision;       /* the first comparison or conversion that the current walk went through */
+    GArray *relayed;     /* of Pair: results that reached the outputs through a pipe or a file */
     Pair amplifier;
     double amplification;
     NodeId first_parting[SIDES];
@@ -41,7 +43,13 @@ void inquiry_clear(Inquiry *inquiry);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inquiry, inquiry_clear)
 
 /* Walks back from the pairs. Afterwards `stops` holds only this walk's, heaviest first. */
-void inquiry_walk(Inquiry *inquiry, const Pair *pairs, size_t count, Proof proof);
+void inquiry_walk(Inquiry *inquiry, const GArray *pairs, Proof proof);
+
+/* Returns true if it blamed something. */
+typedef bool Lead(Inquiry *inquiry);
+/* Walks back from more pairs, tries `lead` (may be NULL) on what that leaves open, and restores the stops.
+ * Returns true if something was blamed. */
+bool inquiry_walk_aside(Inquiry *inquiry, const GArray *pairs, Proof proof, Lead *lead);
 void inquiry_close_slices(Inquiry *inquiry);
 
 static inline Pair symptom_pair(const Symptom *symptom) {

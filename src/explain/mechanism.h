@@ -18,6 +18,7 @@ typedef enum {
     X(UNSTABLE_VALUE, NONDETERMINISM, BUG, "this value changes from run to run")                                       \
     X(UNINITIALISED, UNDEFINED_BEHAVIOUR, BUG, "@ reads a value that was never initialised")                           \
     X(OUT_OF_BOUNDS, UNDEFINED_BEHAVIOUR, BUG, "@ reads outside the bounds of an object")                              \
+    X(OTHER_OBJECT, UNDEFINED_BEHAVIOUR, BUG, "the same read finds another object on each side, as if out of bounds")  \
     X(ALIASING, UNDEFINED_BEHAVIOUR, BUG, "@ sees a store made through another type, and # does not")                  \
     X(SIGNED_OVERFLOW, UNDEFINED_BEHAVIOUR, BUG, "an integer overflows, and wraps round in @ only")                    \
     X(FLUSHES, SUBNORMAL_FLUSH, BROKEN_ASSUMPTION, "@ flushes a subnormal number to zero")                             \

@@ -1,6 +1,7 @@
 #include "explain/signatures.h"
 #include "explain/census.h"
 #include "explain/rounding.h"
+#include "pairing/integers.h"
 #include <string.h>
 
 static Diagnosis named(Diagnosis diagnosis, Mechanism mechanism, int actor) {
@@ -37,10 +38,23 @@ static Diagnosis at_region(const Graphs *graphs, const Region *region, Pair user
     return diagnosis;
 }
 
+/* A constant may have come by way of general registers and the stack, or lie among the initialised variables. */
+static bool is_in_program(const Graphs *graphs, const Region *region, int side) {
+    const Node *node = root_node(graphs, region, side);
+    const Module *module = graph_place(graphs->graph[side], node->place)->module;
+    uint64_t address;
+    return node_is_constant(node) || (node->op == OP_INPUT && node->detail == SOURCE_MEMORY && module &&
+                                      (module_has_constant(module, &node->bits, node->type == TYPE_F32 ? 4 : 8) ||
+                                       (module_is_32_bit(module) && module_has_constant(module, &node->bits, 4)) ||
+                                       (graph_locate(graphs->graph[side], node_address(node), &address) &&
+                                        node_is_constant(root_node(graphs, region, !side)))));
+}
+
 static Diagnosis of_rounded_leaves(const Graphs *graphs, const Region *region, Diagnosis diagnosis) {
     long double value[SIDES];
     pair_values(graphs, region->root, value);
-    if (values_differ_in_kind(value[SIDE_A], value[SIDE_B]))
+    double distance = relative_distance(value[SIDE_A], value[SIDE_B]);
+    if (distance > 1e-3)
         return diagnosis;
     for (int side = 0; side < SIDES; side++) {
         const Node *narrow = root_node(graphs, region, side), *wide = root_node(graphs, region, !side);
@@ -52,9 +66,8 @@ static Diagnosis of_rounded_leaves(const Graphs *graphs, const Region *region, D
             return named(diagnosis, MECHANISM_OTHER_ROUNDING, side);
     }
     enum { FOLDING_ULPS = 1024 };
-    double distance = relative_distance(value[SIDE_A], value[SIDE_B]);
     bool are_floats = value[SIDE_A] == (float)value[SIDE_A] && value[SIDE_B] == (float)value[SIDE_B];
-    if (node_is_constant(root_node(graphs, region, SIDE_A)) && node_is_constant(root_node(graphs, region, SIDE_B)) &&
+    if (is_in_program(graphs, region, SIDE_A) && is_in_program(graphs, region, SIDE_B) &&
         distance <= FOLDING_ULPS * (are_floats ? type_epsilon(TYPE_F32) : type_epsilon(TYPE_F64)))
         return named(diagnosis, MECHANISM_BOTH_FOLD, SIDE_B);
     return diagnosis;
@@ -154,6 +167,8 @@ Diagnosis signature_at_a_glance(const Graphs *graphs, Region *region, Pair users
         return of_comparisons(graphs, region, diagnosis);
     if (!node_has_value(a) || !node_has_value(b))
         return diagnosis;
+    if (node_is_undefined(a) || node_is_undefined(b))
+        return diagnosis; /* a hazard, to be blamed where it is read */
     if (are_leaves(graphs, region))
         return of_leaves(graphs, region, diagnosis);
     for (int side = 0; side < SIDES; side++)
@@ -181,17 +196,57 @@ static Diagnosis of_integers(const Graphs *graphs, const Region *region, Diagnos
     int smaller = fabsl(node_value(a)) < fabsl(node_value(b)) ? SIDE_A : SIDE_B;
     if (gap == 0x1p8L || gap == 0x1p16L)
         return named(diagnosis, MECHANISM_INTEGER_TYPE, smaller);
-    if (a->detail != b->detail)
+    /* After a division not even the low bits agree, but a wrap still shows in the sign. */
+    if (a->detail != b->detail && (node_value(a) < 0) == (node_value(b) < 0))
         return diagnosis;
     bool is_same_target =
         is_32_bit(graphs, SIDE_A, region->root.node[SIDE_A]) == is_32_bit(graphs, SIDE_B, region->root.node[SIDE_B]);
     return suspected(named(diagnosis, is_same_target ? MECHANISM_SIGNED_OVERFLOW : MECHANISM_INTEGER_TYPE, smaller));
 }
 
+static bool is_float(const Node *node) {
+    return node->type != TYPE_INT;
+}
+
+/* The last float whose bits the integer code at `id` reads, and how many it reads. */
+static guint floats_read(const Graph *graph, NodeId id, NodeId *last) {
+    g_autoptr(GArray) sources = g_array_new(false, false, sizeof(NodeId));
+    Op op = graph->nodes[id].op;
+    if (op == OP_INTEGER || op == OP_FROM_INT || op == OP_FROM_BITS)
+        integer_sources(graph, id, sources);
+    guint count = 0;
+    for (guint i = 0; i < sources->len; i++) {
+        if (is_float(&graph->nodes[g_array_index(sources, NodeId, i)])) {
+            *last = g_array_index(sources, NodeId, i);
+            count++;
+        }
+    }
+    return count;
+}
+
+/* One side's integer code reads the bits of a float that the other's never sees. */
+static Diagnosis of_punning(const Graphs *graphs, const Region *region, Diagnosis diagnosis) {
+    NodeId last[SIDES] = {0};
+    guint count[SIDES];
+    for (int side = 0; side < SIDES; side++)
+        count[side] = floats_read(graphs->graph[side], region->root.node[side], &last[side]);
+    if (count[SIDE_A] == count[SIDE_B])
+        return diagnosis;
+    int reader = count[SIDE_B] > count[SIDE_A];
+    const Graph *graph = graphs->graph[reader];
+    NodeId id = last[reader] + 1;
+    while (id < region->root.node[reader] &&
+           !(graph->nodes[id].op == OP_INTEGER && node_uses(&graph->nodes[id], last[reader])))
+        id++;
+    return suspected(named(at_node(graphs, diagnosis, reader, id), MECHANISM_ALIASING, reader));
+}
+
 Diagnosis signature_on_reflection(const Graphs *graphs, Region *region, Pair users) {
     Diagnosis diagnosis = at_region(graphs, region, users);
-    if (!node_has_value(root_node(graphs, region, SIDE_A)) || !node_has_value(root_node(graphs, region, SIDE_B)))
-        return diagnosis;
+    Diagnosis punned = of_punning(graphs, region, diagnosis);
+    if (punned.mechanism || !node_has_value(root_node(graphs, region, SIDE_A)) ||
+        !node_has_value(root_node(graphs, region, SIDE_B)))
+        return punned;
     long double value[SIDES];
     pair_values(graphs, region->root, value);
     if (!values_differ_in_kind(value[SIDE_A], value[SIDE_B]))
@@ -202,48 +257,6 @@ Diagnosis signature_on_reflection(const Graphs *graphs, Region *region, Pair use
     if (!node_is_leaf(root_node(graphs, region, !finite)))
         diagnosis = at_node(graphs, diagnosis, !finite, region->root.node[!finite]);
     return suspected(named(diagnosis, isnan(value[finite]) ? MECHANISM_NAN_SIGN : MECHANISM_ASSUMES_FINITE, finite));
-}
-
-/* The node on `side` that is like `like` of the other side, was made on the same line, and is nearest to `near`. */
-static NodeId find_twin(const Graphs *graphs, int side, NodeId like, NodeId near) {
-    const Node *model = graphs_node(graphs, !side, like);
-    NodeId best = 0;
-    for (NodeId id = 1; id < graphs->graph[side]->count; id++) {
-        const Node *node = graphs_node(graphs, side, id);
-        if (node->fingerprint == model->fingerprint && node->op == model->op && id != near &&
-            graphs_line(graphs, side, id) == graphs_line(graphs, side, near) &&
-            (!best || ABS((int64_t)id - near) < ABS((int64_t)best - near)))
-            best = id;
-    }
-    return best;
-}
-
-static bool has_same_lines(const Graphs *graphs, int side, PlaceId one, PlaceId other) {
-    g_autoptr(GArray) first = g_array_new(false, false, sizeof(Frame));
-    g_autoptr(GArray) second = g_array_new(false, false, sizeof(Frame));
-    statements_chain(graphs->statements, side, one, CHAIN_WHOLE, first);
-    statements_chain(graphs->statements, side, other, CHAIN_WHOLE, second);
-    for (guint i = 0; i < first->len && first->len == second->len; i++)
-        if (g_array_index(first, Frame, i).line != g_array_index(second, Frame, i).line)
-            return false;
-    return first->len == second->len;
-}
-
-Diagnosis signature_of_trade(const Graphs *graphs, const Region *region) {
-    Diagnosis diagnosis = {.proof = PROOF_DATAFLOW, .is_about_caller = true};
-    for (int side = 0; side < SIDES; side++) {
-        NodeId own = region->root.node[side];
-        NodeId twin = node_is_constant(graphs_node(graphs, side, own))
-                          ? 0
-                          : find_twin(graphs, side, region->root.node[!side], own);
-        diagnosis.place[side] = graphs_node(graphs, side, own)->place;
-        /* From one call, the two values are merely two turns of a loop. */
-        if (!twin || graphs_node(graphs, side, twin)->place == diagnosis.place[side])
-            return diagnosis;
-        if (!has_same_lines(graphs, side, diagnosis.place[side], graphs_node(graphs, side, twin)->place))
-            diagnosis.proof = PROOF_SUSPECT;
-    }
-    return named(diagnosis, MECHANISM_TRADES_PLACES, SIDE_B);
 }
 
 Diagnosis signature_unknown(const Graphs *graphs, const Region *region, Pair users) {

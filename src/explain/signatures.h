@@ -7,7 +7,6 @@
 Diagnosis signature_at_a_glance(const Graphs *graphs, Region *region, Pair users);
 /* Signs that count only once no comparison has been found to have sent the runs different ways. */
 Diagnosis signature_on_reflection(const Graphs *graphs, Region *region, Pair users);
-/* Each value was computed on the other side too, by another call of the same code. Scans both graphs. */
-Diagnosis signature_of_trade(const Graphs *graphs, const Region *region);
+
 /* The last resort, which always has an answer. */
 Diagnosis signature_unknown(const Graphs *graphs, const Region *region, Pair users);

@@ -10,6 +10,7 @@ struct Tally {
 
 static void culprit_free(void *culprit) {
     region_clear(&((Culprit *)culprit)->example);
+    g_array_unref(((Culprit *)culprit)->substitutes);
     g_free(culprit);
 }
 
@@ -50,6 +51,7 @@ Culprit *tally_add(Tally *tally, const Diagnosis *diagnosis, const Region *regio
     if (!culprit) {
         culprit = g_new0(Culprit, 1);
         culprit->heading = heading;
+        culprit->substitutes = g_array_new(false, false, sizeof(Substitute));
         g_hash_table_insert(tally->culprits, key, culprit);
     }
     Proof proof = MAX(culprit->diagnosis.proof, diagnosis->proof);
@@ -94,6 +96,33 @@ double tally_total(const Tally *tally) {
     return total;
 }
 
+/* Compilers give no line to what they hoist out of a loop or merge. The statement that uses the result stands in. */
+static void borrow_line(const Graphs *graphs, Culprit *culprit) {
+    enum { REACH = 1 << 16 };
+    Diagnosis *diagnosis = &culprit->diagnosis;
+    int side = diagnosis->shown_side;
+    const Graph *graph = graphs->graph[side];
+    if (diagnosis->is_about_caller ||
+        statement_is_line(statements_line(graphs->statements, side, diagnosis->place[side])))
+        return;
+    const Place *own = graph_place(graph, diagnosis->place[side]);
+    NodeId used = culprit->example.root.node[side];
+    for (NodeId id = used + 1, end = MIN(graph->count, id + REACH); used && id < end; id++) {
+        const Node *node = &graph->nodes[id];
+        if (!node_uses(node, used))
+            continue;
+        const Place *place = graph_place(graph, node->place);
+        if (place->module != own->module || place->caller != own->caller)
+            return;
+        if (statement_is_line(graphs_line(graphs, side, id))) {
+            diagnosis->place[side] = node->place;
+            culprit->heading = heading_of(graphs, diagnosis);
+            return;
+        }
+        used = id;
+    }
+}
+
 /* What changes the meaning of the program comes before rounding, and what has no name comes last. */
 static int gravity(const Culprit *culprit) {
     Meaning meaning = mechanism_meaning(culprit->diagnosis.mechanism);
@@ -114,8 +143,10 @@ GPtrArray *tally_ranking(Tally *tally) {
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, tally->culprits);
-    for (void *culprit; g_hash_table_iter_next(&iterator, NULL, &culprit);)
+    for (void *culprit; g_hash_table_iter_next(&iterator, NULL, &culprit);) {
+        borrow_line(tally->graphs, culprit);
         g_ptr_array_add(all, culprit);
+    }
     g_ptr_array_sort(all, compare_importance);
 
     GPtrArray *ranking = g_ptr_array_new();

@@ -46,8 +46,16 @@ static bool has_unordered(const Graphs *graphs, Pair compares) {
 bool decision_differs(const Graphs *graphs, Pair compares) {
     const Node *a = graphs_node(graphs, SIDE_A, compares.node[SIDE_A]),
                *b = graphs_node(graphs, SIDE_B, compares.node[SIDE_B]);
+    if (a->op != b->op)
+        return false;
+    if (a->op == OP_TO_INT)
+        return a->bits != b->bits;
     Pair operands[2];
-    bool is_mirrored = decision_operands(graphs, compares, operands) ^ (operands[0].negated || operands[1].negated);
+    bool is_mirrored = decision_operands(graphs, compares, operands);
+    bool keeps_sign = false;
+    for (int i = 0; i < 2; i++)
+        keeps_sign |= !operands[i].negated && graphs_value(graphs, SIDE_A, operands[i].node[SIDE_A]) != 0;
+    is_mirrored ^= !keeps_sign && (operands[0].negated || operands[1].negated);
     if (has_unordered(graphs, compares)) {
         /* Both met a NaN, but each may treat it like another of the ordered outcomes. */
         for (Relation like = 0; like < RELATION_UNORDERED; like++)
@@ -77,8 +85,9 @@ typedef struct {
 } Matcher;
 
 static uint64_t key_of(const Graphs *graphs, int side, NodeId id, KeyParts parts) {
-    return (parts & KEY_LINE ? (uint64_t)graphs_line(graphs, side, id) << 32 : 0) |
-           (parts & KEY_FINGERPRINT ? graphs_node(graphs, side, id)->fingerprint : 0);
+    uint64_t line = parts & KEY_LINE ? graphs_line(graphs, side, id) : 0;
+    return line << 33 | (uint64_t)(graphs_node(graphs, side, id)->op == OP_TO_INT) << 32 |
+           (parts & KEY_FINGERPRINT ? decision_fingerprint(graphs->graph[side], id) : 0);
 }
 
 static Queue *find_queue(Queue *queues, size_t mask, uint64_t key) {
@@ -91,8 +100,14 @@ static Queue *find_queue(Queue *queues, size_t mask, uint64_t key) {
 /* Among millions of comparisons, some share a fingerprint by chance. */
 static bool has_same_operands(const Graphs *graphs, Pair compares) {
     Pair operands[2];
-    decision_operands(graphs, compares, operands);
-    return pair_is_same_real(graphs, operands[0]) && pair_is_same_real(graphs, operands[1]);
+    if (graphs_node(graphs, SIDE_A, compares.node[SIDE_A])->op == OP_TO_INT) {
+        for (int side = 0; side < SIDES; side++)
+            operands[0].node[side] = graphs_node(graphs, side, compares.node[side])->in[0];
+        operands[1] = operands[0];
+    } else {
+        decision_operands(graphs, compares, operands);
+    }
+    return pair_likeness(graphs, &operands[0], 0) >= LIKE_REAL && pair_likeness(graphs, &operands[1], 0) >= LIKE_REAL;
 }
 
 static void pair_by_key(Matcher *matcher, KeyParts parts) {
@@ -137,7 +152,7 @@ static GArray *find_parted(const Graphs *graphs, const KeyParts *passes, size_t 
         matcher.compares[side] = g_array_new(false, false, sizeof(NodeId));
         for (NodeId id = 1; id < graphs->graph[side]->count; id++) {
             const Node *node = graphs_node(graphs, side, id);
-            if (node->op == OP_COMPARE && node->in[0] && node->in[1])
+            if (node->in[0] && (node->op == OP_TO_INT || (node->op == OP_COMPARE && node->in[1])))
                 g_array_append_val(matcher.compares[side], id);
         }
     }

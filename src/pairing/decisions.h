@@ -1,4 +1,4 @@
-/* decisions.h: pairs the comparisons of two runs, to find where they took different ways. */
+/* decisions.h: pairs the comparisons and conversions to integer of two runs, to find where they took different ways. */
 #pragma once
 #include "pairing/likeness.h"
 
@@ -8,6 +8,12 @@ bool decision_operands(const Graphs *graphs, Pair compares, Pair operands[2]);
 bool decision_differs(const Graphs *graphs, Pair compares);
 /* True if `relation`, found in place of the comparison's own, would have been acted on alike. */
 bool decision_is_alike(const Node *compare, Relation relation);
+
+/* What a node decides about, over the reals. A conversion's own fingerprint is its result, which is what may differ. */
+static inline uint32_t decision_fingerprint(const Graph *graph, NodeId id) {
+    const Node *node = &graph->nodes[id];
+    return node->op == OP_TO_INT ? graph->nodes[node->in[0]].fingerprint : node->fingerprint;
+}
 
 /* Both return the Pairs of comparisons that went different ways, in A's order. */
 

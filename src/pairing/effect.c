@@ -113,18 +113,26 @@ bool region_is_equivalent(const Graphs *graphs, Region *region) {
     double noise = 0;
     for (int side = 0; side < SIDES; side++)
         noise += evaluate_perturbed(graphs, &region->side[side], side);
-    return isfinite(noise) && fabsl(signed_result(region, SIDE_A) - signed_result(region, SIDE_B)) <= 4 * noise;
+    /* Where rounding could hide the perturbation itself, agreement would prove nothing. */
+    long double result = signed_result(region, SIDE_A), scale = fabsl(result);
+    const Expression *a = &region->side[SIDE_A];
+    for (const Term *term = a->terms; term < a->terms + a->count; term++)
+        if (term->partner)
+            scale = MAX(scale, fabsl(term->slope * term->value));
+    return noise <= 1e-3 * scale && fabsl(result - signed_result(region, SIDE_B)) <= 4 * noise;
 }
 
 /* A NaN, an infinity or a zero's sign comes from an input that differs in kind too, or else is made here. */
-static void share_by_kind(const Graphs *graphs, const Expression *b, bool is_local) {
+static void share_by_kind(const Graphs *graphs, const Expression *b, Effect *effect) {
     bool any_in_kind = false;
     for (Term *term = b->terms; term < b->terms + b->count; term++) {
         long double x = value_in_a(graphs, term, SIDE_B), y = graphs_value(graphs, SIDE_B, term->node);
-        term->slope = term->partner && values_differ_in_kind(x, y);
+        term->slope = term->partner && (values_differ_in_kind(x, y) || (x != y && (x == 0 || y == 0)));
         any_in_kind |= term->slope > 0;
+        if (term->slope > 0 && x != y && isfinite(x) && isfinite(y))
+            effect->local = 0; /* it has been flushed already */
     }
-    for (Term *term = b->terms; term < b->terms + b->count && !any_in_kind && !is_local; term++)
+    for (Term *term = b->terms; term < b->terms + b->count && !any_in_kind && effect->local == 0; term++)
         term->slope = term->partner != 0;
 }
 
@@ -159,7 +167,7 @@ Effect region_effect(const Graphs *graphs, Region *region, bool may_differ) {
     long double crossed = may_differ ? region_on_inputs_of_a(graphs, region, SIDE_B, OWN_MODES) : value[SIDE_A];
     Effect effect = {.local = values_differ_in_kind(value[SIDE_A], crossed)};
     if (values_differ_in_kind(value[SIDE_A], value[SIDE_B])) {
-        share_by_kind(graphs, b, effect.local > 0);
+        share_by_kind(graphs, b, &effect);
         return effect;
     }
     long double gap = fabsl(value[SIDE_A] - value[SIDE_B]);

@@ -1,5 +1,6 @@
 #include "pairing/fingerprint.h"
 #include "graph/arithmetic.h"
+#include "graph/idioms.h"
 
 enum { POWER_STEP = 256, POWER_BIAS = 1 << 15, CACHED_INVERSES = 1024, REFINEMENT_DEPTH = 4 };
 
@@ -165,7 +166,8 @@ static uint32_t of_node(Field *field, const Node *node) {
     case OP_CALL:
         return of_call(field, node, x, y);
     case OP_COMPARE:
-        return hashed(OP_COMPARE, MIN(x, y), MAX(x, y));
+        return hashed(OP_COMPARE, fingerprint_unsigned(x) ^ fingerprint_unsigned(y),
+                      fingerprint_unsigned(x) + fingerprint_unsigned(y));
     case OP_INTEGER:
         return hashed(OP_INTEGER, x, y);
     case OP_FROM_BITS:
@@ -180,6 +182,7 @@ static void *fingerprint_graph(void *graph) {
     g_autofree Field *field = g_new0(Field, 1);
     field->graph = graph;
     tabulate_powers(field);
+    graph_fold_idioms(graph);
     enum { REFINEMENT_REACH = 512 }; /* nodes from an estimate to its last refinement, with all lanes interleaved */
     for (NodeId id = 1; id < field->graph->count; id++) {
         Node *node = &field->graph->nodes[id];

@@ -5,7 +5,7 @@
 
 #define FINGERPRINT_PRIME UINT32_C(4294967291)
 
-/* Fills in every node's `fingerprint`, on both graphs at once. */
+/* Fills in every node's `fingerprint`, on both graphs at once, after folding their idioms. */
 void fingerprint_graphs(Graph *const graph[SIDES]);
 
 static inline uint32_t fingerprint_negated(uint32_t fingerprint) {

@@ -27,10 +27,8 @@ void integer_sources(const Graph *graph, NodeId id, GArray *sources) {
     g_array_sort(sources, compare_ids);
 }
 
-/* A conversion's own fingerprint is its result, which is just what may differ. */
 static gpointer key_of(const Graph *graph, NodeId id) {
-    const Node *node = &graph->nodes[id];
-    return GUINT_TO_POINTER(node->op == OP_TO_INT ? graph->nodes[node->in[0]].fingerprint : node->fingerprint);
+    return GUINT_TO_POINTER(decision_fingerprint(graph, id));
 }
 
 static void append_if_differs(const Graphs *graphs, NodeId a, NodeId b, GArray *pairs) {

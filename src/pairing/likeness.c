@@ -58,7 +58,7 @@ static Op op_kind(const Node *node) {
     return op_is_sum(node->op) || op_is_fused(node->op) ? OP_ADD : node->op;
 }
 
-static Likeness likeness_of_origin(const Graphs *graphs, Pair pair) {
+Likeness pair_likeness_of_origin(const Graphs *graphs, Pair pair) {
     const Node *node[SIDES];
     for (int side = 0; side < SIDES; side++) {
         node[side] = graphs_node(graphs, side, pair.node[side]);
@@ -77,15 +77,17 @@ Likeness pair_likeness(const Graphs *graphs, Pair *pair, double tolerance) {
                *b = graphs_node(graphs, SIDE_B, pair->node[SIDE_B]);
     pair->negated = false;
     if (!node_has_value(a) || !node_has_value(b))
-        return likeness_of_origin(graphs, *pair);
+        return pair_likeness_of_origin(graphs, *pair);
     long double x = node_value(a), y = node_value(b);
     if (fingerprint_unsigned(a->fingerprint) == fingerprint_unsigned(b->fingerprint)) {
-        pair->negated = a->fingerprint ? a->fingerprint != b->fingerprint : x == -y && x != 0;
+        /* The size of a value near zero may take either sign on the two sides. */
+        bool are_sizes = a->op == OP_ABS && b->op == OP_ABS;
+        pair->negated = a->fingerprint && !are_sizes ? a->fingerprint != b->fingerprint : x == -y && x != 0;
         return values_agree(x, pair->negated ? -y : y) ? LIKE_IDENTICAL : LIKE_REAL;
     }
     double distance = relative_distance(fabsl(x), fabsl(y));
     if (distance > tolerance)
-        return likeness_of_origin(graphs, *pair);
+        return pair_likeness_of_origin(graphs, *pair);
     pair->negated = x != 0 && !signbit(x) != !signbit(y);
     return distance == 0 ? LIKE_EQUAL : LIKE_NEAR;
 }

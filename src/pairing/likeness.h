@@ -64,6 +64,10 @@ static inline bool node_is_constant(const Node *node) {
     return node->op == OP_INPUT && (node->detail == SOURCE_CONSTANT || node->detail == SOURCE_UNKNOWN);
 }
 
+static inline bool node_is_undefined(const Node *node) {
+    return node->op == OP_INPUT && (node->detail == SOURCE_UNINITIALISED || node->detail == SOURCE_OUT_OF_BOUNDS);
+}
+
 /* The node, or what it is an unchanged wider copy of. */
 NodeId skip_widening(const Graph *graph, NodeId id);
 
@@ -76,5 +80,7 @@ double pair_epsilon(const Graphs *graphs, Pair pair);
 /* How far apart, relatively, the inputs of such a pair may be and still count as near. */
 double pair_tolerance(const Graphs *graphs, Pair pair);
 
+/* At most LIKE_STATEMENT: leaves the values aside. */
+Likeness pair_likeness_of_origin(const Graphs *graphs, Pair pair);
 /* Judges `pair`'s nodes up to sign, and sets `pair->negated`. */
 Likeness pair_likeness(const Graphs *graphs, Pair *pair, double tolerance);

@@ -186,7 +186,8 @@ static bool roots_may_match(const Search *search, const int32_t index[SIDES], Pa
     int32_t parent = cone->entries[index[inner]].parent;
     bool is_shallow = parent == cone->core ||
                       (likeness == LIKE_IDENTICAL && parent != NO_TERM && cone->entries[parent].parent == cone->core);
-    return likeness >= LIKE_EQUAL && !op_is_estimate(node->op) && (is_shallow || !search->is_same_real);
+    return likeness >= LIKE_EQUAL && !op_is_estimate(node->op) &&
+           pair_likeness_of_origin(search->graphs, pair) >= LIKE_OP && (is_shallow || !search->is_same_real);
 }
 
 static void offer(Entry *entry, int32_t match, double score, Pair pair, Likeness likeness) {

@@ -5,7 +5,14 @@
 #include "pairing/lockstep.h"
 #include "pairing/search.h"
 
-enum { QUICK_SEARCH = 32, FOLDED_SEARCH = 4096, LONG_SEARCH = 1 << 16, MOST_WASTED = 1 << 22, NEGATED_BIT = 31 };
+enum {
+    QUICK_SEARCH = 32,
+    FAR_SEARCH = 256,
+    FOLDED_SEARCH = 4096,
+    LONG_SEARCH = 1 << 16,
+    MOST_WASTED = 1 << 20,
+    NEGATED_BIT = 31
+};
 #define LEAST_AMPLIFICATION 16
 #define NEGLIGIBLE_WEIGHT 1e-12
 
@@ -149,7 +156,8 @@ static bool search(Walk *walk, Pair pair, double tolerance, int32_t limit) {
     if (walk->wasted > MOST_WASTED)
         limit = QUICK_SEARCH;
     bool is_whole = search_region(walk->search, pair, tolerance, limit, &walk->region);
-    if (!is_whole && limit > QUICK_SEARCH)
+    if (limit > QUICK_SEARCH && !pair_is_same_real(walk->graphs, pair) &&
+        (!is_whole || !region_is_equivalent(walk->graphs, &walk->region)))
         walk->wasted += search_cost(walk->search);
     return is_whole;
 }
@@ -189,6 +197,14 @@ static void follow_lockstep(Walk *walk, Lockstep fit, double weight) {
         pass_through(walk, is_equivalent, weight);
 }
 
+static int32_t search_limit(const Graphs *graphs, Pair pair, bool is_near) {
+    bool has_leaf = node_is_leaf(graphs_node(graphs, SIDE_A, pair.node[SIDE_A])) ||
+                    node_is_leaf(graphs_node(graphs, SIDE_B, pair.node[SIDE_B]));
+    if (has_leaf)
+        return is_near ? FOLDED_SEARCH : QUICK_SEARCH;
+    return is_near ? LONG_SEARCH : FAR_SEARCH;
+}
+
 /* Tries the surest ways to line up two values first, and guesses from lines and operations last. */
 static void step_through_values(Walk *walk, Pair pair, double weight) {
     const Graphs *graphs = walk->graphs;
@@ -210,23 +226,25 @@ static void step_through_values(Walk *walk, Pair pair, double weight) {
         return;
     }
 
-    bool has_leaf = node_is_leaf(graphs_node(graphs, SIDE_A, pair.node[SIDE_A])) ||
-                    node_is_leaf(graphs_node(graphs, SIDE_B, pair.node[SIDE_B]));
     Pair probe = pair;
     bool is_near = pair_likeness(graphs, &probe, 1e-3) >= LIKE_NEAR;
-    bool looks_alike = fit.fits && !is_same_real && (fit.best >= LIKE_NEAR || (!is_near && fit.worst >= LIKE_OP));
-    bool is_whole = search(walk, pair, tolerance, has_leaf ? FOLDED_SEARCH : looks_alike ? QUICK_SEARCH : LONG_SEARCH);
+    bool is_same_line = pair_likeness_of_origin(graphs, pair) == LIKE_STATEMENT;
+    bool looks_alike =
+        fit.fits && !is_same_real && (fit.best >= LIKE_NEAR || (!is_near && (fit.worst >= LIKE_OP || is_same_line)));
+    bool is_whole = search(walk, pair, tolerance, looks_alike ? QUICK_SEARCH : search_limit(graphs, pair, is_near));
     if (region_is_equivalent(graphs, region)) {
         pass_through(walk, true, weight);
         return;
     }
-    if (is_whole)
-        walk->wasted += search_cost(walk->search) > 4 * QUICK_SEARCH ? search_cost(walk->search) : 0;
-    if (fit.fits && !(is_whole && is_one_sided(region)) && (looks_alike || (!is_whole && fit.best >= LIKE_STATEMENT))) {
+    /* One side may have taken more turns of a loop, or their values may be equal by chance: keep both in mind. */
+    bool is_ahead = is_whole && is_one_sided(region);
+    bool goes_on = fit.fits && (is_ahead ? is_same_line : looks_alike || (!is_whole && fit.best >= LIKE_STATEMENT));
+    if (is_ahead || !goes_on)
+        stop(walk, region, (Pair){0}, weight);
+    if (goes_on) {
         follow_lockstep(walk, lockstep(graphs, pair, tolerance, region), weight);
         return;
     }
-    stop(walk, region, (Pair){0}, weight);
     const Expression *b = &region->side[SIDE_B];
     for (const Term *term = b->terms; term < b->terms + b->count && is_near; term++)
         if (term->partner)

@@ -133,10 +133,17 @@ static bool is_stale_float(const Graph *graph, const Cell *cells, Type type) {
     return type_size(graph->nodes[cell_number(cells[0])].type) == size;
 }
 
+/* Compilers load a pair of floats as one double, so a leaf made at a load may prove to have had the wrong type. */
+static bool is_mistyped_input(const Graph *graph, const Cell *cells, Type type) {
+    const Node *node = &graph->nodes[cell_node(cells[0])];
+    return type == TYPE_F32 && node->op == OP_INPUT && node->type == TYPE_F64 && cell_tag(cells[0]) % 4 == 0 &&
+           cell_tag(cells[0]) < 8 && cells[3] == cells[0] + 3;
+}
+
 /* 0 if the bytes stem from no node, or merely passed through a comparison's mask. */
 static NodeId add_from_bits(Thread *thread, Step *user, const Cell *cells, Node value) {
     Graph *graph = thread->graph;
-    if (is_stale_float(graph, cells, value.type))
+    if (is_stale_float(graph, cells, value.type) || is_mistyped_input(graph, cells, value.type))
         return 0;
     Join join = {0};
     bool was_muted = thread->muted;
