@@ -42,11 +42,10 @@ ALWAYS_INLINE Step *scalar(Thread *thread, Step *step, const uint8_t *record G_G
 SIZED_STEP(scalar, 4)
 SIZED_STEP(scalar, 8)
 
-/* `keep` holds the operation of the odd lanes. */
 ALWAYS_INLINE Step *packed(Thread *thread, Step *step, const uint8_t *record G_GNUC_UNUSED, size_t size) {
     Vector *out = &thread->cpu.vectors[step->out];
     for (size_t at = 0; at < step->size; at += size)
-        compute_lane(thread, step, at & size ? step->keep : step->op, at, size);
+        compute_lane(thread, step, at & size ? step->odd_op : step->op, at, size);
     out->origin.load = NULL;
     vector_set_size(out, step->size, step->clears_upper);
     return step + 1;
@@ -154,6 +153,7 @@ bool emit_arithmetic(Compiler *compiler, const uint8_t *sources) {
     step->out = form->results[0].number;
     step->size = form->results[0].size;
     step->op = meaning->op;
-    step->keep = is_scalar ? sources[0] : op_of_lane(meaning, 1);
+    step->odd_op = op_of_lane(meaning, 1);
+    step->keep = sources[0];
     return true;
 }

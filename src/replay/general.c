@@ -36,12 +36,6 @@ static void set_extended(Thread *thread, const Step *step, Slot result, const Ce
     general_set(thread, result, extended);
 }
 
-static Slot result_of(const Step *step) {
-    const Form *form = form_of(step);
-    bool is_named = form->results[0].kind == SLOT_GENERAL && form->results[0].number == step->out;
-    return is_named ? form->results[0] : (Slot){SLOT_GENERAL, step->out, MAX(step->size, 4), 0};
-}
-
 /* Digits and the like are looked up in tables, so a short load stems from its index. */
 static Cell index_taint(Thread *thread, Step *step) {
     Join join = {0};
@@ -58,7 +52,7 @@ static Step *load_slowly(Thread *thread, Step *step, const Cell *cells) {
         cells_fill(looked_up, 2, index_taint(thread, step));
         cells = looked_up;
     }
-    set_extended(thread, step, result_of(step), cells, step->size);
+    set_extended(thread, step, step->result, cells, step->size);
     return step + 1;
 }
 
@@ -70,7 +64,7 @@ ALWAYS_INLINE Step *load(Thread *thread, Step *step, const uint8_t *record, size
     }
     if (size < 8 || thread->formatting)
         return load_slowly(thread, step, cells);
-    memcpy(thread->cpu.generals[step->out], cells, 8 * sizeof(Cell));
+    memcpy(thread->cpu.generals[step->result.number], cells, 8 * sizeof(Cell));
     thread->cpu.tainted |= step->kills;
     return step + 1;
 }
@@ -99,12 +93,16 @@ static Step *copy(Thread *thread, Step *step, const uint8_t *record G_GNUC_UNUSE
         thread->cpu.tainted &= ~step->kills;
         return step + step->skip;
     }
-    set_extended(thread, step, result_of(step), general_cells(thread, step->in[0]) + step->in[1], step->size);
+    set_extended(thread, step, step->result, general_cells(thread, step->in[0]) + step->in[1], step->size);
     return step + 1;
 }
 
 static Step *copy_if(Thread *thread, Step *step, const uint8_t *record) {
-    return record[step->at_value] ? copy(thread, step, record) : step + 1;
+    if (record[step->at_value])
+        return copy(thread, step, record);
+    if (step->size == 4 && thread->cpu.tainted & step->kills) /* It clears the upper half all the same. */
+        general_set(thread, step->result, general_cells(thread, step->result.number));
+    return step + 1;
 }
 
 static Step *exchange(Thread *thread, Step *step, const uint8_t *record G_GNUC_UNUSED) {
@@ -196,7 +194,7 @@ static void set_index_registers(const Compiler *compiler, Step *step) {
 static void make_load(const Compiler *compiler, Step *step, Slot result, uint8_t size) {
     step->run = size == 8 ? load_8 : size == 4 ? load_4 : size == 2 ? load_2 : load_1;
     step->size = size;
-    step->out = result.kind == SLOT_GENERAL ? result.number : GENERAL_SPARE;
+    step->result = result.kind == SLOT_GENERAL ? result : (Slot){SLOT_GENERAL, GENERAL_SPARE, 8, 0};
     step->gate = result.size < 4 ? bit_of(result) : 0;
     step->kills = bit_of(result);
     set_index_registers(compiler, step);
@@ -218,7 +216,7 @@ static Slot in_register(Compiler *compiler, Slot slot) {
 }
 
 static void make_copy(Step *step, Slot result, Slot source) {
-    step->out = result.number;
+    step->result = result;
     step->size = MIN(source.size, result.size);
     set_source(step, source);
 }
@@ -279,10 +277,7 @@ void compile_general(Compiler *compiler) {
         compile_exchange(compiler);
         break;
     case KIND_COMPARE_EXCHANGE:
-        if (form->memory_size)
-            emit_access(compiler, compare_exchange);
-        else
-            compile_forgetting(compiler);
+        emit_access(compiler, compare_exchange);
         break;
     case KIND_PUSH: {
         Slot source = in_register(compiler, form->results[0]);

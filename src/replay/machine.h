@@ -57,7 +57,8 @@ struct Step {
     uint8_t out, in[3];    /* register numbers; for an operation, in the order of its node's inputs */
     uint8_t arity;         /* of the nodes that it makes from vector registers */
     uint8_t keep;          /* the register that gives a scalar result its upper lanes */
-    uint8_t op;
+    uint8_t op, odd_op;
+    Slot result;  /* a general register */
     uint8_t skip; /* steps that the quick path stands for */
     bool clears_upper;
     Predicate predicate;

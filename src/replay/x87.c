@@ -4,6 +4,7 @@
 #include "replay/hooks.h"
 #include "replay/vector.h"
 #include "replay/written.h"
+#include <math.h>
 
 static void push(Thread *thread, X87Register value) {
     thread->cpu.x87.top--;
@@ -260,7 +261,9 @@ static Node function_node(Thread *thread, ZydisMnemonic mnemonic, NodeId top, No
     case ZYDIS_MNEMONIC_FSINCOS:
         return call_of(is_below || mnemonic == ZYDIS_MNEMONIC_FSIN ? FUNCTION_SIN : FUNCTION_COS, top, 0);
     case ZYDIS_MNEMONIC_FPTAN:
-        return is_below ? call_of(FUNCTION_TAN, top, 0) : (Node){.op = OP_INPUT};
+        if (is_below || !isfinite(node_value(&thread->graph->nodes[top])))
+            return call_of(FUNCTION_TAN, top, 0);
+        return (Node){.op = OP_INPUT}; /* It pushes a 1. */
     case ZYDIS_MNEMONIC_FPATAN:
         return call_of(FUNCTION_ATAN2, second, top);
     case ZYDIS_MNEMONIC_FPREM:

@@ -109,6 +109,8 @@ static const Meaning *meaning_of(const Decoded *insn, bool has_memory) {
         return &move_float[row->element == 8];
     if (row->kind == KIND_INTEGER_LANES && !writes_vector(insn)) /* a comparison into a mask register */
         return &integer;
+    if (row->kind == KIND_COMPARE_EXCHANGE && !has_memory)
+        return &integer;
     if (row->kind == KIND_INDIRECT_JUMP && insn->operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
         return &nothing;
     return grows_stack(insn) ? &grow_stack : row;
@@ -174,6 +176,16 @@ static int count_lanes(const Form *form) {
     return resizes ? MIN(lanes, last.size / form->from_element) : lanes;
 }
 
+/* For instructions without a row, and for shifts, whose count is not one of their row's sources. */
+static bool also_reads_destination(const Form *form, const Decoded *insn) {
+    const Meaning *meaning = form->meaning;
+    bool is_read = insn->operands[0].actions & ZYDIS_OPERAND_ACTION_READ;
+    if (meaning->kind != KIND_INTEGER_LANES && meaning->kind != KIND_OPAQUE_LANES)
+        return false;
+    /* Zydis does not know that `insertq` reads it. */
+    return meaning->sources ? meaning->sources == 1 && is_read : is_read || !form->clears_upper;
+}
+
 static void read_vector_operands(Form *form, const Decoded *insn) {
     const Meaning *meaning = form->meaning;
     Slot written[MOST_SLOTS] = {0};
@@ -185,9 +197,7 @@ static void read_vector_operands(Form *form, const Decoded *insn) {
             written[count++] = slot;
     }
     Slot first = operand_slot(insn, insn->operands);
-    bool is_shift = meaning->kind == KIND_INTEGER_LANES && meaning->sources == 1 && !form->clears_upper;
-    bool reads_first = (!meaning->sources || is_shift) && insn->operands[0].actions & ZYDIS_OPERAND_ACTION_READ;
-    if (first.kind == SLOT_VECTOR && (count < meaning->sources || (reads_first && meaning->kind != KIND_GATHER)))
+    if (first.kind == SLOT_VECTOR && (count < meaning->sources || also_reads_destination(form, insn)))
         add_source(form, first);
     for (int i = 0; i < count; i++)
         add_source(form, written[i]);
@@ -225,7 +235,7 @@ static void read_x87_operands(Form *form, const Decoded *insn) {
     case KIND_X87_COMPARE:
         add_source(form, top);
         add_source(form, insn->info.mnemonic == ZYDIS_MNEMONIC_FTST ? (Slot){.kind = SLOT_CONSTANT} : last);
-        if (visible == 2)
+        if (insn->info.cpu_flags && insn->info.cpu_flags->modified)
             add_result(form, register_slot(ZYDIS_REGISTER_RFLAGS));
         break;
     default:
