@@ -1,6 +1,7 @@
 #include "outputs/contrast.h"
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 /* Past this many ULPs, a relative distance reads better. */
 enum { MOST_ULPS_SHOWN = 9999 };
@@ -130,6 +131,8 @@ char *contrast_headline(const Contrast *contrast, const char *const names[SIDES]
 static char *bound_text(long double size, const char *unit) {
     int power = (int)floorl(log10l(size));
     int digit = (int)ceill(size / exp10l(power) * (1 - 1e-12L));
+    if (abs(power) <= 2)
+        return g_strdup_printf("%Lg%s", digit * exp10l(power), unit);
     return g_strdup_printf("%de%d%s", digit == 10 ? 1 : digit, power + (digit == 10), unit);
 }
 
