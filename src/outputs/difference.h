@@ -15,8 +15,8 @@ typedef enum {
 typedef struct {
     TokenKind kind;
     uint32_t length;
-    uint64_t offset; /* in bytes from the start of `file`; where it would be, if absent */
-    FileId file;     /* the file or pipe that the program wrote it to */
+    uint64_t offset;        /* in bytes from the start of `file`; where it would be, if absent */
+    FileId file;            /* the file or pipe that the program wrote it to */
     long double value;      /* of a number */
     long double resolution; /* one unit of its last printed digit; 0 if raw, hexadecimal or not finite */
 } Token;

@@ -9,15 +9,26 @@ typedef enum { PROOF_SUSPECT, PROOF_DATAFLOW, PROOF_EXPERIMENT } Proof;
 typedef enum { CLOSER_UNKNOWN, CLOSER_A, CLOSER_B, CLOSER_EQUAL } Closer;
 
 /* Where several fit, the earlier wins. */
+/* clang-format off */
 #define REPORT_CAUSES(X)                                                                                               \
     X(NONDETERMINISM, "nondeterminism")                                                                                \
-    X(UNDEFINED_BEHAVIOUR, "undefined-behaviour") X(SUBNORMAL_FLUSH, "subnormal-flush")                                \
-        X(ROUNDING_MODE, "rounding-mode") X(EVALUATION_ORDER, "evaluation-order") X(CONVERSION, "conversion")          \
-            X(COMPLEX_RANGE, "complex-range") X(FINITE_MATH, "finite-math") X(SIGNED_ZERO, "signed-zero")              \
-                X(CONSTANT_FOLDING, "constant-folding") X(MATH_LIBRARY, "math-library")                                \
-                    X(EXCESS_PRECISION, "excess-precision") X(TYPE_DIFFERENCE, "type-difference")                      \
-                        X(RECIPROCAL, "reciprocal") X(REASSOCIATION, "reassociation") X(CONTRACTION, "contraction")    \
-                            X(OTHER, "other")
+    X(UNDEFINED_BEHAVIOUR, "undefined-behaviour")                                                                      \
+    X(SUBNORMAL_FLUSH, "subnormal-flush")                                                                              \
+    X(ROUNDING_MODE, "rounding-mode")                                                                                  \
+    X(EVALUATION_ORDER, "evaluation-order")                                                                            \
+    X(CONVERSION, "conversion")                                                                                        \
+    X(COMPLEX_RANGE, "complex-range")                                                                                  \
+    X(FINITE_MATH, "finite-math")                                                                                      \
+    X(SIGNED_ZERO, "signed-zero")                                                                                      \
+    X(CONSTANT_FOLDING, "constant-folding")                                                                            \
+    X(MATH_LIBRARY, "math-library")                                                                                    \
+    X(EXCESS_PRECISION, "excess-precision")                                                                            \
+    X(TYPE_DIFFERENCE, "type-difference")                                                                              \
+    X(RECIPROCAL, "reciprocal")                                                                                        \
+    X(REASSOCIATION, "reassociation")                                                                                  \
+    X(CONTRACTION, "contraction")                                                                                      \
+    X(OTHER, "other")
+/* clang-format on */
 
 typedef enum {
 #define X(id, name) CAUSE_##id,
