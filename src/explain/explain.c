@@ -10,7 +10,9 @@
 #include "pairing/decisions.h"
 #include "pairing/earliest.h"
 
-enum { MOST_SYMPTOMS = 100000, MOST_MISPLACED = 8, MOST_TURNS_TRIED = 8, MOST_UNKNOWNS = 3, MOST_SUBSTITUTED = 16 };
+enum { MOST_SYMPTOMS = 100000, MOST_MISPLACED = 16, MOST_TURNS_TRIED = 8, MOST_UNKNOWNS = 3, MOST_SUBSTITUTED = 16 };
+
+#define LEAST_WEIGHT (OPEN_ENOUGH / 100)
 
 /* A constant can reach a formatter as an immediate, which no node stands for. */
 static NodeId add_literal(Graph *graph, const Token *token, PlaceId place, Type type) {
@@ -77,14 +79,25 @@ static bool blame_stop(Inquiry *inquiry, const Stop *stop, Diagnosis diagnosis) 
     return diagnosis.mechanism;
 }
 
+static int compare_stop_times(const void *left, const void *right) {
+    NodeId x = (*(Stop *const *)left)->region.root.node[SIDE_A], y = (*(Stop *const *)right)->region.root.node[SIDE_A];
+    return (x > y) - (x < y);
+}
+
+/* Only the earliest is blamed, since whatever is computed from a misplaced value is misplaced too. */
 static bool blame_misplaced(Inquiry *inquiry, Diagnosis (*diagnose)(const Inquiry *, const Stop *)) {
     inquiry_close_slices(inquiry);
-    bool found = false;
-    for (guint i = 0; i < MIN(inquiry->stops->len, MOST_MISPLACED); i++) {
-        const Stop *stop = &g_array_index(inquiry->stops, Stop, i);
-        found |= blame_stop(inquiry, stop, diagnose(inquiry, stop));
+    g_autoptr(GPtrArray) stops = g_ptr_array_new();
+    for (guint i = 0; i < inquiry->stops->len && g_array_index(inquiry->stops, Stop, i).weight >= LEAST_WEIGHT; i++)
+        g_ptr_array_add(stops, &g_array_index(inquiry->stops, Stop, i));
+    g_ptr_array_sort(stops, compare_stop_times);
+    for (guint i = 0; i < MIN(stops->len, MOST_MISPLACED); i++) {
+        Stop stop = *(Stop *)stops->pdata[i];
+        stop.weight = 1;
+        if (blame_stop(inquiry, &stop, diagnose(inquiry, &stop)))
+            return true;
     }
-    return found;
+    return false;
 }
 
 static bool blame_trades(Inquiry *inquiry) {
@@ -120,7 +133,7 @@ static bool walk_from_first_turns(Inquiry *inquiry) {
 static bool blame_on_reflection(Inquiry *inquiry) {
     for (guint i = 0; i < inquiry->stops->len; i++) {
         Stop *stop = &g_array_index(inquiry->stops, Stop, i);
-        if (stop->weight >= OPEN_ENOUGH / 100 &&
+        if (stop->weight >= LEAST_WEIGHT &&
             blame_stop(inquiry, stop, signature_on_reflection(&inquiry->graphs, &stop->region, stop->users)))
             return true;
     }

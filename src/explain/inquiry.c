@@ -28,14 +28,7 @@ static void on_parted(void *self, Region *region, double share) {
     }
 }
 
-static void on_stopped(void *self, Region *region, Pair users, double weight) {
-    Inquiry *inquiry = self;
-    Diagnosis diagnosis = signature_at_a_glance(&inquiry->graphs, region, users);
-    if (diagnosis.mechanism) {
-        record(inquiry, &diagnosis, region, weight);
-        return;
-    }
-    inquiry->open_weight += weight;
+static void keep_stop(Inquiry *inquiry, const Region *region, Pair users, double weight) {
     if (inquiry->stops->len >= (weight < TELLING_WEIGHT ? MOST_STOPS / 2 : MOST_STOPS))
         return;
     Stop stop = {.users = users, .weight = weight};
@@ -48,6 +41,21 @@ static void on_stopped(void *self, Region *region, Pair users, double weight) {
             expression_add_input(&stop.region.side[side], region->root.node[side], 0, false);
     }
     g_array_append_val(inquiry->stops, stop);
+}
+
+static void on_stopped(void *self, Region *region, Pair users, double weight) {
+    Inquiry *inquiry = self;
+    Diagnosis diagnosis = signature_at_a_glance(&inquiry->graphs, region, users);
+    if (diagnosis.mechanism) {
+        record(inquiry, &diagnosis, region, weight);
+        return;
+    }
+    inquiry->open_weight += weight;
+    keep_stop(inquiry, region, users, weight);
+}
+
+static void on_doubted(void *self, Region *region, double weight) {
+    keep_stop(self, region, (Pair){0}, weight / 2);
 }
 
 static void on_decided(void *self, Pair pair, double weight) {
@@ -81,8 +89,8 @@ void inquiry_init(Inquiry *inquiry, Graph *const graph[SIDES], FILE *dump) {
                          .slice = {slice_new(graph[SIDE_A]), slice_new(graph[SIDE_B])},
                          .first_parting = {graph[SIDE_A]->count, graph[SIDE_B]->count}};
     inquiry->tally = tally_new(&inquiry->graphs);
-    inquiry->walk =
-        walk_new(&inquiry->graphs, (Visitor){inquiry, on_parted, on_stopped, on_decided, on_amplified}, dump);
+    inquiry->walk = walk_new(&inquiry->graphs,
+                             (Visitor){inquiry, on_parted, on_stopped, on_doubted, on_decided, on_amplified}, dump);
 }
 
 void inquiry_clear(Inquiry *inquiry) {

@@ -112,16 +112,25 @@ static bool divides_by_norm(const Case *c, int side) {
     return false;
 }
 
+bool diagnose_complex_routine(const Graphs *graphs, const Region *region, Diagnosis *diagnosis) {
+    bool in_b = census_in_complex_routine(graphs, region, SIDE_B);
+    if (in_b == census_in_complex_routine(graphs, region, SIDE_A))
+        return false;
+    int careful = in_b ? SIDE_B : SIDE_A;
+    diagnosis->mechanism = MECHANISM_PLAIN_COMPLEX;
+    diagnosis->actor = !careful;
+    diagnosis->place[careful] = graphs_node(graphs, careful, region->root.node[careful])->place;
+    diagnosis->shown_side = careful; /* the call has one line, where the inlined formula may be spread over several */
+    return true;
+}
+
 static bool by_complex_range(Case *c) {
-    bool in_routine[SIDES];
-    for (int side = 0; side < SIDES; side++)
-        in_routine[side] = census_in_complex_routine(c->graphs, c->region, side);
+    if (diagnose_complex_routine(c->graphs, c->region, &c->diagnosis))
+        return true;
     for (int side = 0; side < SIDES; side++) {
         bool is_short = c->region->side[side].count < 64 && c->census[side].divisions;
-        if ((in_routine[!side] && !in_routine[side]) || (is_short && divides_by_norm(c, side))) {
-            c->diagnosis.shown_side = side;
+        if (is_short && divides_by_norm(c, side))
             return conclude(c, MECHANISM_PLAIN_COMPLEX, side);
-        }
     }
     return false;
 }

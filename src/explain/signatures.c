@@ -169,11 +169,11 @@ Diagnosis signature_at_a_glance(const Graphs *graphs, Region *region, Pair users
         return diagnosis;
     if (node_is_undefined(a) || node_is_undefined(b))
         return diagnosis; /* a hazard, to be blamed where it is read */
+    if (diagnose_complex_routine(graphs, region, &diagnosis))
+        return diagnosis;
     if (are_leaves(graphs, region))
         return of_leaves(graphs, region, diagnosis);
-    for (int side = 0; side < SIDES; side++)
-        if (census_in_complex_routine(graphs, region, side) && !census_in_complex_routine(graphs, region, !side))
-            return named(diagnosis, MECHANISM_PLAIN_COMPLEX, !side);
+
     Census census[SIDES] = {census_of(graphs, region, SIDE_A), census_of(graphs, region, SIDE_B)};
     if (a->op == b->op && a->mode != b->mode && census[SIDE_A].operations == 1 && region_inputs_agree(graphs, region) &&
         has_paired_input(&region->side[SIDE_A]))
@@ -224,6 +224,19 @@ static guint floats_read(const Graph *graph, NodeId id, NodeId *last) {
     return count;
 }
 
+/* A sign that integer code flipped, on one side only. Such a negation has no floating-point operands. */
+static Diagnosis of_sign_bit(const Graphs *graphs, const Region *region, Diagnosis diagnosis) {
+    for (int side = 0; side < SIDES && region_inputs_agree(graphs, region); side++) {
+        const Expression *expression = &region->side[side];
+        for (const Term *term = expression->terms; term < expression->terms + expression->count; term++) {
+            const Node *node = graphs_node(graphs, side, term->node);
+            if (node->op == OP_NEG && !graph_place(graphs->graph[side], node->place)->described)
+                return suspected(named(at_node(graphs, diagnosis, side, term->node), MECHANISM_ALIASING, side));
+        }
+    }
+    return diagnosis;
+}
+
 /* One side's integer code reads the bits of a float that the other's never sees. */
 static Diagnosis of_punning(const Graphs *graphs, const Region *region, Diagnosis diagnosis) {
     NodeId last[SIDES] = {0};
@@ -231,7 +244,7 @@ static Diagnosis of_punning(const Graphs *graphs, const Region *region, Diagnosi
     for (int side = 0; side < SIDES; side++)
         count[side] = floats_read(graphs->graph[side], region->root.node[side], &last[side]);
     if (count[SIDE_A] == count[SIDE_B])
-        return diagnosis;
+        return of_sign_bit(graphs, region, diagnosis);
     int reader = count[SIDE_B] > count[SIDE_A];
     const Graph *graph = graphs->graph[reader];
     NodeId id = last[reader] + 1;
@@ -249,6 +262,7 @@ Diagnosis signature_on_reflection(const Graphs *graphs, Region *region, Pair use
         return punned;
     long double value[SIDES];
     pair_values(graphs, region->root, value);
+
     if (!values_differ_in_kind(value[SIDE_A], value[SIDE_B]))
         return of_integers(graphs, region, diagnosis);
     if (value[SIDE_A] == value[SIDE_B])

@@ -1,6 +1,6 @@
 #include "explain/substitute.h"
 
-enum { MOST_CHANGED = 1 << 16 };
+enum { MOST_CHANGED = 1 << 16, SIBLING_REACH = 64 };
 
 typedef struct {
     const Graph *graph;
@@ -34,6 +34,25 @@ static bool recompute(Trial *trial, NodeId id) {
     return true;
 }
 
+/* Two causes can cancel in an output, so the outputs that agree count too. They are known by their lines and times. */
+static bool changes_an_output(const Inquiry *inquiry, const Slice *changed) {
+    const Graphs *graphs = &inquiry->graphs;
+    g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
+    NodeId first = changed->graph->count;
+    for (guint i = 0; i < inquiry->symptoms->len; i++) {
+        NodeId id = g_array_index(inquiry->symptoms, Symptom, i).printed[SIDE_A].node;
+        if (!id)
+            continue;
+        id = skip_widening(changed->graph, id);
+        first = MIN(first, id);
+        g_hash_table_add(lines, GUINT_TO_POINTER(graphs_line(graphs, SIDE_A, id)));
+    }
+    for (NodeId id = first - MIN(first, SIBLING_REACH); (id = slice_next(changed, id));)
+        if (g_hash_table_contains(lines, GUINT_TO_POINTER(graphs_line(graphs, SIDE_A, id))))
+            return true;
+    return false;
+}
+
 bool substitution_may_matter(const Inquiry *inquiry, const Culprit *culprit) {
     if (culprit->substitutes->len != culprit->occurrences)
         return true;
@@ -45,11 +64,8 @@ bool substitution_may_matter(const Inquiry *inquiry, const Culprit *culprit) {
         const Substitute *substitute = &g_array_index(culprit->substitutes, Substitute, i);
         change(&trial, substitute->node, substitute->value);
     }
-    for (NodeId id = slice_next(changed, 0); (id = slice_next(feeding, id));)
-        if (!recompute(&trial, id) || g_hash_table_size(values) > MOST_CHANGED)
+    for (NodeId id = slice_next(changed, 0) + 1; id < feeding->graph->count; id++)
+        if ((!recompute(&trial, id) && slice_has(feeding, id)) || g_hash_table_size(values) > MOST_CHANGED)
             return true;
-    for (guint i = 0; i < inquiry->symptoms->len; i++)
-        if (slice_has(changed, g_array_index(inquiry->symptoms, Symptom, i).printed[SIDE_A].node))
-            return true;
-    return false;
+    return changes_an_output(inquiry, changed);
 }

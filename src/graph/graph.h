@@ -17,9 +17,11 @@ typedef uint32_t PlaceId; /* 0 is "nowhere". */
     X(SUB, "sub", 2)                                                                                                   \
     X(MUL, "mul", 2)                                                                                                   \
     X(DIV, "div", 2)                                                                                                   \
-    X(SQRT, "sqrt", 1) X(FMA, "fma", 3) /* a*b + c */ X(FMS, "fms", 3) /* a*b - c */                                   \
-        X(FNMA, "fnma", 3) /* -(a*b) + c */ X(FNMS, "fnms", 3)         /* -(a*b) - c */                                \
-        X(NEG, "neg", 1) X(ABS, "abs", 1) X(WIDEN, "widen", 1)         /* exact, to a wider type */                    \
+    X(SQRT, "sqrt", 1)                                                                                                 \
+    X(FMA, "fma", 3)                                                                                                   \
+    /* a*b + c */ X(FMS, "fms", 3)                             /* a*b - c */                                           \
+        X(FNMA, "fnma", 3) /* -(a*b) + c */ X(FNMS, "fnms", 3) /* -(a*b) - c */                                        \
+        X(NEG, "neg", 1) X(ABS, "abs", 1) X(WIDEN, "widen", 1) /* exact, to a wider type */                            \
         X(NARROW, "narrow", 1) /* rounded to a narrower type, by a conversion or a store */                            \
         X(SCALE, "scale", 1)   /* times 2^(int32_t)detail: ldexp, frexp and their kin */                               \
         X(RCP_ESTIMATE, "rcp", 1) X(RSQRT_ESTIMATE, "rsqrt", 1)                                                        \

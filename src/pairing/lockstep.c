@@ -44,6 +44,19 @@ static bool view_as_fused(const Graph *graph, const View *sum, int input, View *
     return true;
 }
 
+/* Where values are far apart, the constants that went into them still say which is which. */
+static bool share_constant(const Graphs *graphs, Pair pair) {
+    const Node *a = graphs_node(graphs, SIDE_A, pair.node[SIDE_A]), *b = graphs_node(graphs, SIDE_B, pair.node[SIDE_B]);
+    for (int i = 0; i < op_arity(a->op); i++)
+        for (int j = 0; j < op_arity(b->op); j++) {
+            const Node *x = graphs_node(graphs, SIDE_A, a->in[i]), *y = graphs_node(graphs, SIDE_B, b->in[j]);
+            if (a->in[i] && node_is_constant(x) &&
+                fingerprint_unsigned(x->fingerprint) == fingerprint_unsigned(y->fingerprint))
+                return true;
+        }
+    return false;
+}
+
 static void try_order(const Graphs *graphs, const View view[SIDES], bool swapped, double tolerance, Fit *best) {
     Fit fit = {{view[SIDE_A], view[SIDE_B]}, {swapped, !swapped, 2}, .verdict = {true, LIKE_IDENTICAL, LIKE_NOTHING}};
     for (int i = 0; i < view[SIDE_A].count; i++) {
@@ -53,6 +66,8 @@ static void try_order(const Graphs *graphs, const View view[SIDES], bool swapped
         fit.verdict.worst = MIN(fit.verdict.worst, likeness);
         fit.verdict.best = MAX(fit.verdict.best, likeness);
         fit.score += likeness;
+        if (likeness < LIKE_NEAR)
+            fit.score += 0.5 * share_constant(graphs, *pair);
         if (likeness < LIKE_EQUAL) {
             long double value[SIDES];
             pair_values(graphs, *pair, value);

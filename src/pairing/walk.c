@@ -63,6 +63,12 @@ static void stop(Walk *walk, Region *region, Pair users, double weight) {
     walk->visitor.stopped(walk->visitor.self, region, users, weight);
 }
 
+static void doubt(Walk *walk, double weight) {
+    dump_step(walk, "in doubt", &walk->region, weight);
+    if (walk->visitor.doubted)
+        walk->visitor.doubted(walk->visitor.self, &walk->region, weight);
+}
+
 static void stop_at_nodes(Walk *walk, Pair pair, Pair users, double weight) {
     region_start(&walk->leaves, pair);
     for (int side = 0; side < SIDES; side++)
@@ -212,8 +218,9 @@ static void step_through_values(Walk *walk, Pair pair, double weight) {
     double tolerance = pair_tolerance(graphs, pair);
     bool is_same_real = pair_is_same_real(graphs, pair);
     Lockstep fit = lockstep(graphs, pair, tolerance, region);
-    /* Terms of a sum are often near by chance. A quotient can be the same real though its operands are not. */
-    bool demands_reals = is_same_real && graphs_node(graphs, SIDE_A, pair.node[SIDE_A])->op != OP_DIV;
+    /* Terms of a sum are often near by chance. A product can be the same real though its factors are not. */
+    Op op = graphs_node(graphs, SIDE_A, pair.node[SIDE_A])->op;
+    bool demands_reals = is_same_real && op != OP_DIV && op != OP_MUL;
     if (fit.fits && fit.worst >= (demands_reals ? LIKE_REAL : LIKE_NEAR)) {
         if (!fit.is_same_operation && mixes_precisions(graphs, region)) {
             if (search(walk, pair, tolerance, QUICK_SEARCH) && region_is_equivalent(graphs, region)) {
@@ -239,8 +246,10 @@ static void step_through_values(Walk *walk, Pair pair, double weight) {
     /* One side may have taken more turns of a loop, or their values may be equal by chance: keep both in mind. */
     bool is_ahead = is_whole && is_one_sided(region);
     bool goes_on = fit.fits && (is_ahead ? is_same_line : looks_alike || (!is_whole && fit.best >= LIKE_STATEMENT));
-    if (is_ahead || !goes_on)
+    if (!goes_on)
         stop(walk, region, (Pair){0}, weight);
+    else if (is_ahead || (!is_near && !is_same_line))
+        doubt(walk, weight);
     if (goes_on) {
         follow_lockstep(walk, lockstep(graphs, pair, tolerance, region), weight);
         return;
@@ -251,6 +260,34 @@ static void step_through_values(Walk *walk, Pair pair, double weight) {
             push(walk, term_pair(term, SIDE_B), pair, weight);
 }
 
+/* All zeros look alike, so a dropped `+ 0` is recognised by its effect: the operand has the other side's sign. */
+static bool step_over_added_zero(Walk *walk, Pair pair, double weight) {
+    const Graphs *graphs = walk->graphs;
+    if (graphs_value(graphs, SIDE_A, pair.node[SIDE_A]) != 0 || graphs_value(graphs, SIDE_B, pair.node[SIDE_B]) != 0 ||
+        pair_likeness_of_origin(graphs, pair) == LIKE_STATEMENT)
+        return false;
+    for (int side = 0; side < SIDES; side++) {
+        const Node *sum = graphs_node(graphs, side, pair.node[side]);
+        for (int i = 0; i < 2 && op_is_sum(sum->op); i++) {
+            if (!node_is_constant(graphs_node(graphs, side, sum->in[!i])) ||
+                graphs_value(graphs, side, sum->in[i]) != 0)
+                continue;
+            bool negated = !signbit(graphs_value(graphs, side, sum->in[i])) !=
+                           !signbit(graphs_value(graphs, !side, pair.node[!side]));
+            Region *region = &walk->region;
+            int32_t in[3] = {NO_TERM, NO_TERM, NO_TERM};
+            region_start(region, pair);
+            in[i] = expression_add_input(&region->side[side], sum->in[i], pair.node[!side], negated);
+            in[!i] = expression_add_input(&region->side[side], sum->in[!i], 0, false);
+            expression_add_operation(&region->side[side], pair.node[side], in);
+            expression_add_input(&region->side[!side], pair.node[!side], sum->in[i], negated);
+            pass_through(walk, true, weight);
+            return true;
+        }
+    }
+    return false;
+}
+
 static void step(Walk *walk, Pair pair, double weight) {
     const Node *a = graphs_node(walk->graphs, SIDE_A, pair.node[SIDE_A]);
     const Node *b = graphs_node(walk->graphs, SIDE_B, pair.node[SIDE_B]);
@@ -258,7 +295,7 @@ static void step(Walk *walk, Pair pair, double weight) {
         step_through_decision(walk, pair, weight);
     else if ((comes_from_integers(a) && comes_from_integers(b)) || !node_has_value(a) || !node_has_value(b))
         step_through_integers(walk, pair, weight);
-    else
+    else if (!step_over_added_zero(walk, pair, weight))
         step_through_values(walk, pair, weight);
 }
 

@@ -3,13 +3,15 @@
 #pragma once
 #include "pairing/region.h"
 
-/* What the walk meets. Regions hold only during the call. The last two may be NULL. */
+/* What the walk meets. Regions hold only during the call. The last three may be NULL. */
 typedef struct {
     void *self;
     /* Equivalent expressions that round differently, even on the same inputs. */
     void (*parted)(void *self, Region *region, double share);
     /* Expressions that are not the same function. `users` are the nodes that use their results, if known. */
     void (*stopped)(void *self, Region *region, Pair users, double weight);
+    /* Expressions that may not be the same function, though the walk goes on through them. */
+    void (*doubted)(void *self, Region *region, double weight);
     /* Comparisons, or conversions to integer, that came out differently on the way. */
     void (*decided)(void *self, Pair pair, double weight);
     /* An operation that multiplies the relative difference that it is given. */
