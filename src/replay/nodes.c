@@ -195,7 +195,7 @@ NodeId float_find(Thread *thread, Step *user, Vector *vector, size_t offset, Typ
 }
 
 void float_loaded_slowly(Thread *thread, Step *load, Vector *vector, Type type) {
-    if (thread->muted && !thread->formatting)
+    if (is_load_ignored(thread, load))
         return;
     /* Pointers and small integers travel through these instructions too, and read as subnormals. */
     uint64_t magnitude = read_bits(vector->value, type_size(type)) & (type == TYPE_F64 ? INT64_MAX : INT32_MAX);

@@ -27,6 +27,11 @@ ALWAYS_INLINE NodeId float_at(Thread *thread, Step *user, Vector *vector, size_t
     return float_find(thread, user, vector, offset, type);
 }
 
+/* Inside a library a loaded float matters only if a formatter may be about to print it. Its own constants it is not. */
+static inline bool is_load_ignored(const Thread *thread, const Step *load) {
+    return thread->muted && (!thread->formatting || load->addressing & ADDRESS_WITHOUT_WORD);
+}
+
 /* Call after an instruction that compilers use for floats has loaded one, so that even a float that is only printed
  * has a node, at the place of its load. */
 void float_loaded_slowly(Thread *thread, Step *load, Vector *vector, Type type);

@@ -59,7 +59,7 @@ static X87Register loaded_operand(Thread *thread, Step *step) {
     if (x86_has(form_of(step), TRAIT_INTEGRAL))
         return loaded_integer(thread, step, loaded, size);
     X87Register operand = {value_of_bytes(loaded->value, size), 0, loaded->origin.load};
-    if (thread->muted && !thread->formatting) {
+    if (is_load_ignored(thread, step)) {
         math_call_sees(thread, loaded);
         return operand;
     }
