@@ -4,23 +4,19 @@
 
 /* X(enumerator, C name in double precision, arguments, exact).
  * An exact function has one right answer that every implementation gives. */
-#define GRAPH_FUNCTIONS(X)                                                                                             \
-    X(SIN, sin, 1, false)                                                                                              \
-    X(COS, cos, 1, false)                                                                                              \
-    X(TAN, tan, 1, false)                                                                                              \
-    X(ASIN, asin, 1, false)                                                                                            \
-    X(ACOS, acos, 1, false)                                                                                            \
-    X(ATAN, atan, 1, false)                                                                                            \
-    X(ATAN2, atan2, 2, false) X(SINH, sinh, 1, false) X(COSH, cosh, 1, false) X(TANH, tanh, 1, false)                  \
-        X(ASINH, asinh, 1, false) X(ACOSH, acosh, 1, false) X(ATANH, atanh, 1, false) X(EXP, exp, 1, false)            \
-            X(EXP2, exp2, 1, false) X(EXP10, exp10, 1, false) X(EXPM1, expm1, 1, false) X(LOG, log, 1, false)          \
-                X(LOG2, log2, 1, false) X(LOG10, log10, 1, false) X(LOG1P, log1p, 1, false) X(POW, pow, 2, false)      \
-                    X(CBRT, cbrt, 1, false) X(HYPOT, hypot, 2, false) X(ERF, erf, 1, false) X(ERFC, erfc, 1, false)    \
-                        X(TGAMMA, tgamma, 1, false) X(LGAMMA, lgamma, 1, false) X(J0, j0, 1, false)                    \
-                            X(J1, j1, 1, false) X(Y0, y0, 1, false) X(Y1, y1, 1, false) X(FLOOR, floor, 1, true)       \
-                                X(CEIL, ceil, 1, true) X(TRUNC, trunc, 1, true) X(ROUND, round, 1, true)               \
-                                    X(RINT, rint, 1, true) X(FMOD, fmod, 2, true) X(REMAINDER, remainder, 2, true)     \
-                                        X(COPYSIGN, copysign, 2, true)
+/* clang-format off */
+#define GRAPH_FUNCTIONS(X) \
+    X(SIN, sin, 1, false) X(COS, cos, 1, false) X(TAN, tan, 1, false) X(ASIN, asin, 1, false) \
+    X(ACOS, acos, 1, false) X(ATAN, atan, 1, false) X(ATAN2, atan2, 2, false) X(SINH, sinh, 1, false) \
+    X(COSH, cosh, 1, false) X(TANH, tanh, 1, false) X(ASINH, asinh, 1, false) X(ACOSH, acosh, 1, false) \
+    X(ATANH, atanh, 1, false) X(EXP, exp, 1, false) X(EXP2, exp2, 1, false) X(EXP10, exp10, 1, false) \
+    X(EXPM1, expm1, 1, false) X(LOG, log, 1, false) X(LOG2, log2, 1, false) X(LOG10, log10, 1, false) \
+    X(LOG1P, log1p, 1, false) X(POW, pow, 2, false) X(CBRT, cbrt, 1, false) X(HYPOT, hypot, 2, false) \
+    X(ERF, erf, 1, false) X(ERFC, erfc, 1, false) X(TGAMMA, tgamma, 1, false) X(LGAMMA, lgamma, 1, false) \
+    X(J0, j0, 1, false) X(J1, j1, 1, false) X(Y0, y0, 1, false) X(Y1, y1, 1, false) \
+    X(FLOOR, floor, 1, true) X(CEIL, ceil, 1, true) X(TRUNC, trunc, 1, true) X(ROUND, round, 1, true) \
+    X(RINT, rint, 1, true) X(FMOD, fmod, 2, true) X(REMAINDER, remainder, 2, true) X(COPYSIGN, copysign, 2, true)
+/* clang-format on */
 
 typedef enum {
 #define X(id, name, arguments, exact) FUNCTION_##id,

@@ -11,28 +11,33 @@ typedef uint32_t NodeId;  /* 0 is "no node". */
 typedef uint32_t PlaceId; /* 0 is "nowhere". */
 
 /* X(enumerator, name in dumps, inputs) */
-#define GRAPH_OPS(X)                                                                                                   \
-    X(INPUT, "input", 0) /* made by nothing that we follow; see `source` */                                            \
-    X(ADD, "add", 2)                                                                                                   \
-    X(SUB, "sub", 2)                                                                                                   \
-    X(MUL, "mul", 2)                                                                                                   \
-    X(DIV, "div", 2)                                                                                                   \
-    X(SQRT, "sqrt", 1)                                                                                                 \
-    X(FMA, "fma", 3)                                                                                                   \
-    /* a*b + c */ X(FMS, "fms", 3)                             /* a*b - c */                                           \
-        X(FNMA, "fnma", 3) /* -(a*b) + c */ X(FNMS, "fnms", 3) /* -(a*b) - c */                                        \
-        X(NEG, "neg", 1) X(ABS, "abs", 1) X(WIDEN, "widen", 1) /* exact, to a wider type */                            \
-        X(NARROW, "narrow", 1) /* rounded to a narrower type, by a conversion or a store */                            \
-        X(SCALE, "scale", 1)   /* times 2^(int32_t)detail: ldexp, frexp and their kin */                               \
-        X(RCP_ESTIMATE, "rcp", 1) X(RSQRT_ESTIMATE, "rsqrt", 1)                                                        \
-            X(CALL, "call", 2)     /* `detail` is a Function; an unused input is 0 */                                  \
-        X(COMPARE, "compare", 2)   /* `bits` is the Relation found; `detail` a Predicate; min and max make one too */  \
-        X(TO_INT, "to-int", 1)     /* `detail` holds ToIntDetail bits */                                               \
-        X(FROM_INT, "from-int", 1) /* the input is 0 if the integer stems from no node; `detail` is its low 32 bits */ \
-        X(INTEGER, "integer",                                                                                          \
-          2) /* integer code over one or two nodes; no value; `detail` counts its non-additive steps */                \
-        X(FROM_BITS, "from-bits", 2) /* a float that integer code or parts of other values made */                     \
-        X(OPAQUE, "opaque", 3)       /* an instruction whose meaning we lack; unused inputs are 0 */
+/* clang-format off */
+#define GRAPH_OPS(X) \
+    X(INPUT, "input", 0)           /* made by nothing that we follow; see Source */ \
+    X(ADD, "add", 2) \
+    X(SUB, "sub", 2) \
+    X(MUL, "mul", 2) \
+    X(DIV, "div", 2) \
+    X(SQRT, "sqrt", 1) \
+    X(FMA, "fma", 3)               /* a*b + c */ \
+    X(FMS, "fms", 3)               /* a*b - c */ \
+    X(FNMA, "fnma", 3)             /* -(a*b) + c */ \
+    X(FNMS, "fnms", 3)             /* -(a*b) - c */ \
+    X(NEG, "neg", 1) \
+    X(ABS, "abs", 1) \
+    X(WIDEN, "widen", 1)           /* exact, to a wider type */ \
+    X(NARROW, "narrow", 1)         /* rounded to a narrower type, by a conversion or a store */ \
+    X(SCALE, "scale", 1)           /* times 2^(int32_t)detail: ldexp, frexp and their kin */ \
+    X(RCP_ESTIMATE, "rcp", 1) \
+    X(RSQRT_ESTIMATE, "rsqrt", 1) \
+    X(CALL, "call", 2)             /* `detail` is a Function; an unused input is 0 */ \
+    X(COMPARE, "compare", 2)       /* `bits` is the Relation, `detail` a Predicate; min and max make one too */ \
+    X(TO_INT, "to-int", 1)         /* `detail` holds ToIntDetail bits */ \
+    X(FROM_INT, "from-int", 1)     /* the input may be 0; `detail` is the integer's low 32 bits */ \
+    X(INTEGER, "integer", 2)       /* integer code; no value; `detail` counts its non-additive steps */ \
+    X(FROM_BITS, "from-bits", 2)   /* a float that integer code or parts of other values made */ \
+    X(OPAQUE, "opaque", 3)         /* an instruction whose meaning we lack; unused inputs are 0 */
+/* clang-format on */
 
 typedef enum {
 #define X(id, name, inputs) OP_##id,

@@ -405,7 +405,7 @@ static void build_expression(Search *search, int side, Expression *expression) {
     }
 }
 
-bool search_region(Search *search, Pair root, double tolerance, int32_t limit, Region *region) {
+void search_region(Search *search, Pair root, double tolerance, int32_t limit, Region *region) {
     long double value[SIDES];
     pair_values(search->graphs, root, value);
     search->root = root;
@@ -439,5 +439,4 @@ bool search_region(Search *search, Pair root, double tolerance, int32_t limit, R
             cut_below_sums(search, side);
         build_expression(search, side, &region->side[side]);
     }
-    return !open;
 }

@@ -8,7 +8,7 @@ typedef struct Search Search;
 Search *search_new(const Graphs *graphs);
 void search_free(Search *search);
 
-/* Looks at about `limit` nodes a side at most. Always fills `region`; returns false if it is only partial. */
-bool search_region(Search *search, Pair root, double tolerance, int32_t limit, Region *region);
+/* Looks at about `limit` nodes a side at most. Always fills `region`, which may then be partial. */
+void search_region(Search *search, Pair root, double tolerance, int32_t limit, Region *region);
 /* How many nodes the last search looked at. */
 int32_t search_cost(const Search *search);

@@ -6,6 +6,7 @@
 #include "pairing/search.h"
 
 enum {
+    PATIENCE = 64,
     QUICK_SEARCH = 32,
     FAR_SEARCH = 256,
     FOLDED_SEARCH = 4096,
@@ -30,7 +31,8 @@ struct Walk {
     NodeId latest;    /* nothing waits above it */
     Search *search;
     Region region, leaves;
-    int64_t wasted; /* nodes looked at by searches that led nowhere */
+    GHashTable *luck; /* by line of A: minus the number of searches in a row that found no equivalence there */
+    int64_t wasted;   /* nodes looked at by searches that led nowhere */
 };
 
 Walk *walk_new(const Graphs *graphs, Visitor visitor, FILE *dump) {
@@ -39,6 +41,7 @@ Walk *walk_new(const Graphs *graphs, Visitor visitor, FILE *dump) {
                    .visitor = visitor,
                    .dump = dump,
                    .waiting = g_new0(Waiting, graphs->graph[SIDE_A]->count),
+                   .luck = g_hash_table_new(NULL, NULL),
                    .search = search_new(graphs)};
     return walk;
 }
@@ -46,6 +49,7 @@ Walk *walk_new(const Graphs *graphs, Visitor visitor, FILE *dump) {
 void walk_free(Walk *walk) {
     g_free(walk->waiting);
     search_free(walk->search);
+    g_hash_table_unref(walk->luck);
     region_clear(&walk->region);
     region_clear(&walk->leaves);
     g_free(walk);
@@ -158,14 +162,22 @@ static void step_through_integers(Walk *walk, Pair pair, double weight) {
         stop_at_nodes(walk, pair, (Pair){0}, weight);
 }
 
+/* Returns true if the region that it leaves in the walk is an equivalence. Where the runs have got out of step, none
+ * will be found, so searches shrink on a line where they keep failing, and everywhere once they have cost too much. */
 static bool search(Walk *walk, Pair pair, double tolerance, int32_t limit) {
-    if (walk->wasted > MOST_WASTED)
-        limit = QUICK_SEARCH;
-    bool is_whole = search_region(walk->search, pair, tolerance, limit, &walk->region);
-    if (limit > QUICK_SEARCH && !pair_is_same_real(walk->graphs, pair) &&
-        (!is_whole || !region_is_equivalent(walk->graphs, &walk->region)))
+    gpointer line = GUINT_TO_POINTER(graphs_line(walk->graphs, SIDE_A, pair.node[SIDE_A]));
+    int luck = GPOINTER_TO_INT(g_hash_table_lookup(walk->luck, line));
+    if (!pair_is_same_real(walk->graphs, pair) && luck < -PATIENCE)
+        limit = 0;
+    else if (walk->wasted > MOST_WASTED)
+        limit = MIN(limit, QUICK_SEARCH);
+    search_region(walk->search, pair, tolerance, limit, &walk->region);
+    bool is_equivalent = region_is_equivalent(walk->graphs, &walk->region);
+    if (!is_equivalent || luck < 0)
+        g_hash_table_insert(walk->luck, line, GINT_TO_POINTER(is_equivalent ? 0 : luck - 1));
+    if (!is_equivalent && limit > QUICK_SEARCH)
         walk->wasted += search_cost(walk->search);
-    return is_whole;
+    return is_equivalent;
 }
 
 static bool mixes_precisions(const Graphs *graphs, const Region *region) {
@@ -223,7 +235,7 @@ static void step_through_values(Walk *walk, Pair pair, double weight) {
     bool demands_reals = is_same_real && op != OP_DIV && op != OP_MUL;
     if (fit.fits && fit.worst >= (demands_reals ? LIKE_REAL : LIKE_NEAR)) {
         if (!fit.is_same_operation && mixes_precisions(graphs, region)) {
-            if (search(walk, pair, tolerance, QUICK_SEARCH) && region_is_equivalent(graphs, region)) {
+            if (search(walk, pair, tolerance, QUICK_SEARCH) && !region->is_partial) {
                 pass_through(walk, true, weight);
                 return;
             }
@@ -238,13 +250,12 @@ static void step_through_values(Walk *walk, Pair pair, double weight) {
     bool is_same_line = pair_likeness_of_origin(graphs, pair) == LIKE_STATEMENT;
     bool looks_alike =
         fit.fits && !is_same_real && (fit.best >= LIKE_NEAR || (!is_near && (fit.worst >= LIKE_OP || is_same_line)));
-    bool is_whole = search(walk, pair, tolerance, looks_alike ? QUICK_SEARCH : search_limit(graphs, pair, is_near));
-    if (region_is_equivalent(graphs, region)) {
+    if (search(walk, pair, tolerance, looks_alike ? QUICK_SEARCH : search_limit(graphs, pair, is_near))) {
         pass_through(walk, true, weight);
         return;
     }
     /* One side may have taken more turns of a loop, or their values may be equal by chance: keep both in mind. */
-    bool is_ahead = is_whole && is_one_sided(region);
+    bool is_whole = !region->is_partial, is_ahead = is_whole && is_one_sided(region);
     bool goes_on = fit.fits && (is_ahead ? is_same_line : looks_alike || (!is_whole && fit.best >= LIKE_STATEMENT));
     if (!goes_on)
         stop(walk, region, (Pair){0}, weight);
