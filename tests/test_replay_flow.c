@@ -5,8 +5,8 @@
 #define BUILDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static void floats_keep_their_nodes_wherever_they_go(void **state G_GNUC_UNUSED) {
-    assert_builds_show("flow.c", BUILDS("gcc -O0", "gcc -O2", "clang-19 -O2 -mavx2", "musl-gcc -Os -static",
-                                        "gcc -O0 " FLAGS_I386, "gcc -O2 " FLAGS_I386));
+    assert_builds_show("flow.c", BUILDS("gcc -O0", "gcc -O2", "clang-19 -O0", "clang-19 -O2 -mavx2",
+                                        "musl-gcc -Os -static", "gcc -O0 " FLAGS_I386, "gcc -O2 " FLAGS_I386));
 }
 
 static void selections_are_copies_and_integer_code_is_followed(void **state G_GNUC_UNUSED) {

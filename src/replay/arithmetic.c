@@ -9,7 +9,7 @@ ALWAYS_INLINE NodeId add_operation(Thread *thread, Step *step, size_t at, Node n
         node.in[1] = float_at(thread, step, input_of(thread, step, 1), at, node.type);
     if (step->arity > 2)
         node.in[2] = float_at(thread, step, input_of(thread, step, 2), at, node.type);
-    return graph_add(thread->graph, node);
+    return node_add(thread->graph, node);
 }
 
 ALWAYS_INLINE bool has_only_padding(Thread *thread, const Step *step, size_t at, size_t size) {
@@ -85,14 +85,14 @@ static NodeId add_sum(Thread *thread, Step *step, NodeId first, NodeId second) {
     Node sum = {.op = OP_ADD, .type = form_of(step)->meaning->type, .mode = thread->cpu.mode, .in = {first, second}};
     sum.bits = hardware_compute(OP_ADD, sum.type, nodes[first].bits, nodes[second].bits, 0);
     sum.place = place_of(thread, step);
-    return graph_add(thread->graph, sum);
+    return node_add(thread->graph, sum);
 }
 
 static NodeId add_term(Thread *thread, Step *step, size_t at, bool is_chosen) {
     const Form *form = form_of(step);
     Node term = {.op = OP_INPUT, .type = form->meaning->type, .place = place_of(thread, step)};
     if (!is_chosen)
-        return graph_add(thread->graph, term);
+        return node_add(thread->graph, term);
     term.op = OP_MUL;
     term.mode = thread->cpu.mode;
     term.bits = hardware_compute(OP_MUL, term.type, read_bits(input_of(thread, step, 0)->value + at, form->element),

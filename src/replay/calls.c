@@ -50,7 +50,7 @@ static Step *jump(Thread *thread, Step *step, const uint8_t *record) {
 static Step *grow_stack(Thread *thread, Step *step, const uint8_t *record) {
     if (thread->muted)
         return step + 1;
-    uint64_t top = address_of(thread, step, record), size = step->gate, part = MIN(size, MOST_MARKED_BYTES);
+    uint64_t top = address_of(thread, step, record), size = step->frame_size, part = MIN(size, MOST_MARKED_BYTES);
     shadow_fill(thread->memory, top - part, part, TAG_UNINITIALISED);
     if (size > part) /* Scalars lie at either end of a frame that holds arrays. */
         shadow_fill(thread->memory, top - size, part, TAG_UNINITIALISED);
@@ -73,6 +73,6 @@ void compile_transfer(Compiler *compiler) {
         emit_stack_access(compiler, jump, 0);
         break;
     default:
-        emit_stack_access(compiler, grow_stack, is_32_bit ? 0 : -RED_ZONE)->gate = ABS(operands[1].imm.value.s);
+        emit_stack_access(compiler, grow_stack, is_32_bit ? 0 : -RED_ZONE)->frame_size = ABS(operands[1].imm.value.s);
     }
 }

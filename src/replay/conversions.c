@@ -18,7 +18,7 @@ static NodeId convert_lane(Thread *thread, Step *step, size_t lane, Node result)
         result.op = OP_FROM_INT;
         result.in[0] = integer_in(thread, step, in->cells + at, form->from_element);
         result.detail = read_bits(in->value + at, 4);
-        return graph_add(thread->graph, result);
+        return node_add(thread->graph, result);
     }
     NodeId input = float_at(thread, step, in, at, form->meaning->from);
     if (!input)
@@ -77,7 +77,7 @@ Step *run_round(Thread *thread, Step *step, const uint8_t *record) {
             node.op = keeps_fraction || !node.in[0] ? OP_OPAQUE : OP_CALL;
             node.detail = node.op == OP_OPAQUE ? 0 : is_dynamic ? FUNCTION_RINT : function_of_rounding(mode);
             node.mode = is_dynamic ? mode : mode & ~MODE_ROUNDING;
-            id = graph_add(thread->graph, node);
+            id = node_add(thread->graph, node);
         }
         cells_set_float(out->cells + at, form->element, id);
     }

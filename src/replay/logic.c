@@ -17,6 +17,7 @@ typedef struct {
     uint8_t truth;
     size_t at, size;
     uint64_t bits[3], all, sign;
+    bool is_unseen; /* the bits of the memory operand are not known */
 } Lane;
 
 /* What becomes of one operand's bits. */
@@ -51,7 +52,7 @@ static NodeId add_node(const Lane *lane, Op op, uint64_t bits, NodeId first, Nod
     Node node = {.op = op, .type = type_of(lane), .bits = bits, .in = {first, second}};
     node.detail = op == OP_CALL ? FUNCTION_COPYSIGN : 0;
     node.place = place_of(lane->thread, lane->step);
-    return graph_add(lane->thread->graph, node);
+    return node_add(lane->thread->graph, node);
 }
 
 /* The float whose sign another operand supplies, or 0. */
@@ -101,6 +102,11 @@ static bool is_leaf(const Lane *lane, NodeId id) {
     return lane->thread->graph->nodes[id].op == OP_INPUT;
 }
 
+/* Integer constants are often loaded as floats. */
+static bool is_constant(const Lane *lane, NodeId id) {
+    return is_leaf(lane, id) && lane->thread->graph->nodes[id].detail == SOURCE_CONSTANT;
+}
+
 /* Returns false unless the lane selects a float, changes its sign, or keeps only that. */
 static bool follow_float(const Lane *lane, Cell *out) {
     /* Masks are often loaded as floats, so what was computed goes first, then leaves, then what has no node. */
@@ -134,9 +140,9 @@ static void follow_bits(const Lane *lane, Cell *out) {
     for (int operand = 0; operand < lane->step->arity; operand++) {
         Effect effect = effect_on(lane, operand);
         Cell first = cells_in(lane, operand)[0];
-        if (first && cell_tag(first) < TAG_DERIVED && !(effect.passed | effect.inverted))
+        if (first && cell_tag(first) < TAG_DERIVED && !(effect.passed | effect.inverted) && !lane->is_unseen)
             drops_float = true;
-        else
+        else if (!is_constant(lane, float_in(lane, operand)))
             join_cells(thread, lane->step, &join, cells_in(lane, operand), lane->size);
     }
     /* A comparison's mask stays what it is, so that a constant that it selects is still a constant. */
@@ -170,7 +176,9 @@ static void follow_lane(Thread *thread, Step *step, uint8_t truth, size_t at, si
         lane.bits[operand] = size == 8 ? read_bits(value, 8) : read_bits(value, 4);
     }
     Cell *out = thread->cpu.vectors[VECTOR_OUT].cells + at;
-    if (!follow_float(&lane, out))
+    const Vector *last = input_of(thread, step, step->arity - 1);
+    lane.is_unseen = last->origin.load && last->origin.unseen && !cells_whole(last->cells + at, size);
+    if (lane.is_unseen || !follow_float(&lane, out))
         follow_bits(&lane, out);
 }
 

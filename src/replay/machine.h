@@ -49,6 +49,7 @@ struct Step {
         const Permutation *permutation;
         Entry *entry;
         NodeId constant;
+        uint64_t frame_size;
     };
     PlaceId chain, place;  /* the step's place, when last it ran under that chain of calls */
     uint16_t at, at_value; /* offsets in the record: of the address, and of a value */
@@ -60,7 +61,7 @@ struct Step {
     uint8_t op, odd_op;
     Slot result;  /* a general register */
     uint8_t skip; /* steps that the quick path stands for */
-    bool clears_upper;
+    bool clears_upper, follows_load;
     Predicate predicate;
 };
 

@@ -44,11 +44,13 @@ static Step *load_beside(Thread *thread, Step *step, const uint8_t *record) {
 static Step *load_unseen(Thread *thread, Step *step, const uint8_t *record) {
     Vector *out = &thread->cpu.vectors[VECTOR_LOADED];
     uint64_t address = address_of(thread, step, record);
-    Type type = form_of(step)->meaning->from;
+    Kind kind = form_of(step)->meaning->kind;
+    bool needs_values = kind != KIND_MOVE && kind != KIND_MASKED_MOVE && kind != KIND_INTEGER_LANES;
     shadow_get(thread->memory, address, out->cells, step->size);
     memset(out->value, 0, sizeof out->value);
-    for (size_t at = 0, size = type_size(type); type != TYPE_INT && at < step->size; at += size)
-        write_bits(out->value + at, size, thread->graph->nodes[cells_whole(out->cells + at, size)].bits);
+    for (size_t at = 0; needs_values && at < step->size; at++)
+        if (cell_tag(out->cells[at]) < sizeof(uint64_t))
+            out->value[at] = thread->graph->nodes[cell_number(out->cells[at])].bits >> 8 * cell_tag(out->cells[at]);
     out->origin = (Origin){step, address, thread->depth, step->size, step->size, true};
     return step + 1;
 }
@@ -70,6 +72,28 @@ static Step *load_general(Thread *thread, Step *step, const uint8_t *record) {
     out->origin = (Origin){.load = step, .depth = thread->depth, .period = 1};
     return step + 1;
 }
+
+/* Without optimisation gcc loads floats into a general register first; then the step before is the real load. */
+ALWAYS_INLINE Step *move_general(Thread *thread, Step *step, const uint8_t *record, size_t size) {
+    Vector *out = &thread->cpu.vectors[step->out];
+    memcpy(out->cells, general_cells(thread, step->in[0]), size * sizeof(Cell));
+    memset(out->cells + size, 0, (16 - size) * sizeof(Cell));
+    memset(out->value, 0, 16);
+    memcpy(out->value, record + step->at_value, size);
+    vector_set_size(out, 16, step->clears_upper);
+    if (!step->follows_load) {
+        out->origin = (Origin){.load = step, .depth = thread->depth, .period = 1};
+        return step + 1;
+    }
+    out->origin = (Origin){step - 1, address_of(thread, step - 1, record), thread->depth, size, size, false};
+    /* The same two instructions move integers, which mostly read as zero, subnormal or NaN. */
+    unsigned exponent = size == 8 ? read_bits(out->value, 8) >> 52 & 0x7ff : read_bits(out->value, 4) >> 23 & 0xff;
+    if (exponent != 0 && exponent != (size == 8 ? 0x7ff : 0xff) && !thread->muted)
+        float_loaded(thread, step, out, size == 8 ? TYPE_F64 : TYPE_F32);
+    return step + 1;
+}
+SIZED_STEP(move_general, 4)
+SIZED_STEP(move_general, 8)
 
 ALWAYS_INLINE Step *store(Thread *thread, Step *step, const uint8_t *record, size_t size) {
     uint64_t address = address_of(thread, step, record);
@@ -247,11 +271,29 @@ void emit_general_operand(Compiler *compiler, Slot slot) {
     step->size = slot.size;
 }
 
+static bool follows_load_of(const Compiler *compiler, Slot slot) {
+    if (compiler->instruction->traced == compiler->block->insns)
+        return false;
+    const Instruction *previous = compiler->instruction - 1;
+    return previous->form.meaning->kind == KIND_COPY && previous->form.sources[0].kind == SLOT_MEMORY &&
+           previous->form.memory_size == slot.size && memcmp(previous->form.results, &slot, sizeof slot) == 0 &&
+           plan_has(previous->traced->plan, CAPTURE_ADDRESS) && slot.number != GENERAL_SP;
+}
+
 bool emit_plain_move(Compiler *compiler) {
     const Form *form = compiler->form;
-    if (form->meaning->kind != KIND_MOVE || form->mask || form->sources[0].kind != SLOT_MEMORY)
+    Slot source = form->sources[0];
+    if (form->meaning->kind != KIND_MOVE || form->mask || source.kind == SLOT_VECTOR)
         return false;
-    emit_load(compiler, form->results[0].number, CAPTURE_RESULT);
+    if (source.kind == SLOT_MEMORY) {
+        emit_load(compiler, form->results[0].number, CAPTURE_RESULT);
+        return true;
+    }
+    Step *step = emit(compiler, form->element == 8 ? move_general_8 : move_general_4);
+    step->in[0] = source.number;
+    step->out = form->results[0].number;
+    step->at_value = compiler->instruction->traced->at[CAPTURE_RESULT];
+    step->follows_load = follows_load_of(compiler, source);
     return true;
 }
 

@@ -29,7 +29,7 @@ NodeId join_finish(Thread *thread, Step *step, const Join *join, bool additive) 
         return newer;
     Node node = {.op = OP_INTEGER, .in = {older ? older : newer, older ? newer : 0, steps}};
     node.place = place_of(thread, step);
-    return graph_add(graph, node);
+    return node_add(graph, node);
 }
 
 /* Inside a formatter an integer lends its node to whatever is computed from it, so that its digits lead back to it. */
@@ -90,9 +90,9 @@ static NodeId recognise(Graph *graph, const Join *join, const Node *value) {
             flipped.op = OP_NEG;
             flipped.in[0] = queue[next];
             flipped.place = graph->nodes[join->nodes[0]].place;
-            return graph_add(graph, flipped);
+            return node_add(graph, flipped);
         }
-        if (node->op == OP_INTEGER && count <= MOST_VISITED) {
+        if ((node->op == OP_INTEGER || node->op == OP_FROM_BITS) && count <= MOST_VISITED) {
             queue[count++] = node->in[0];
             queue[count++] = node->in[1];
         }
@@ -122,7 +122,7 @@ static NodeId add_leaf(Thread *thread, Step *user, const Vector *vector, size_t 
     leaf.address[1] = address >> 32;
     leaf.detail = source_of(vector->cells + offset, type_size(leaf.type), load, address);
     leaf.place = load && depth <= thread->depth ? place_at_depth(thread, load, depth) : place_of(thread, user);
-    return graph_add(thread->graph, leaf);
+    return node_add(thread->graph, leaf);
 }
 
 static bool is_stale_float(const Graph *graph, const Cell *cells, Type type) {
@@ -158,7 +158,7 @@ static NodeId add_from_bits(Thread *thread, Step *user, const Cell *cells, Node 
     value.op = OP_FROM_BITS;
     memcpy(value.in, join.nodes, sizeof join.nodes);
     value.place = was_muted ? place_of_call(thread, thread->quiet.depth) : place_of(thread, user);
-    return graph_add(graph, value);
+    return node_add(graph, value);
 }
 
 static NodeId matching_node(const Graph *graph, const Cell *cells, const Node *value) {
@@ -200,7 +200,9 @@ void float_loaded_slowly(Thread *thread, Step *load, Vector *vector, Type type) 
     /* Pointers and small integers travel through these instructions too, and read as subnormals. */
     uint64_t magnitude = read_bits(vector->value, type_size(type)) & (type == TYPE_F64 ? INT64_MAX : INT32_MAX);
     bool is_subnormal = magnitude && magnitude >> (type_precision(type) - 1) == 0;
-    if (!is_subnormal || thread->formatting)
+    /* So do pairs of floats. What has nodes already can wait for its use to show its type. */
+    bool has_nodes = cell_node(vector->cells[0]) || cell_node(vector->cells[type_size(type) - 1]);
+    if ((!is_subnormal && !has_nodes) || thread->formatting)
         float_at(thread, load, vector, 0, type);
     if (thread->formatting)
         formatter_reads(thread, vector->cells, type_size(type));
@@ -214,7 +216,7 @@ NodeId float_convert(Graph *graph, NodeId input, Node result) {
         return from->in[0];
     result.op = type_size(from->type) < type_size(result.type) ? OP_WIDEN : OP_NARROW;
     result.in[0] = input;
-    return graph_add(graph, result);
+    return node_add(graph, result);
 }
 
 long double round_to_integral(long double value, unsigned mode) {
@@ -245,12 +247,12 @@ NodeId float_to_integer(Graph *graph, NodeId input, Node result) {
     result.op = OP_TO_INT;
     result.type = TYPE_INT;
     result.in[0] = input;
-    return graph_add(graph, result);
+    return node_add(graph, result);
 }
 
 NodeId add_comparison(Graph *graph, PlaceId place, const NodeId inputs[2], Relation relation, Predicate predicate) {
     if (!inputs[0] || !inputs[1])
         return 0;
-    return graph_add(
+    return node_add(
         graph, (Node){.op = OP_COMPARE, .bits = relation, .in = {inputs[0], inputs[1], predicate}, .place = place});
 }

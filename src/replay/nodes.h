@@ -12,6 +12,25 @@ static inline Node node_holding(const uint8_t *bytes, Type type) {
     return (Node){.type = type, .bits = read_bits(bytes, size), .exponent = size == 10 ? read_bits(bytes + 8, 2) : 0};
 }
 
+/* Like graph_add, for where speed counts. A Node that is put together in memory and then copied whole stalls the
+ * processor; field by field, it stays in registers. */
+ALWAYS_INLINE NodeId node_add(Graph *graph, Node node) {
+    if (G_UNLIKELY(graph->count == graph->capacity))
+        return 0;
+    Node *added = &graph->nodes[graph->count];
+    added->bits = node.bits;
+    added->in[0] = node.in[0];
+    added->in[1] = node.in[1];
+    added->in[2] = node.in[2];
+    added->place = node.place;
+    added->fingerprint = 0;
+    added->exponent = node.exponent;
+    added->op = node.op;
+    added->type = node.type;
+    added->mode = node.mode;
+    return graph->count++;
+}
+
 NodeId float_find(Thread *thread, Step *user, Vector *vector, size_t offset, Type type);
 
 /* The node for a lane. Cells are trusted only if their node has the lane's value, so a write that the replay did not

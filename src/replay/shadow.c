@@ -107,12 +107,20 @@ void shadow_fill(Shadow *shadow, uint64_t address, uint64_t size, Cell cell) {
     }
 }
 
+static bool is_blank(Shadow *shadow, uint64_t address) {
+    return find_page(shadow, address)->cells == shadow->blank;
+}
+
 void shadow_move(Shadow *shadow, uint64_t to, uint64_t from, uint64_t size) {
     Cell cells[SHADOW_PAGE];
     for (uint64_t done = 0, part = 0; done < size; done += part) {
         part = MIN(size - done, SHADOW_PAGE);
         uint64_t offset = to > from ? size - done - part : done;
-        shadow_get(shadow, from + offset, cells, part);
-        shadow_set(shadow, to + offset, cells, part);
+        if (is_blank(shadow, from + offset) && is_blank(shadow, from + offset + part - 1)) {
+            shadow_fill(shadow, to + offset, part, 0);
+        } else {
+            shadow_get(shadow, from + offset, cells, part);
+            shadow_set(shadow, to + offset, cells, part);
+        }
     }
 }

@@ -7,7 +7,7 @@ static void keep_origin(Vector *out, const Vector *source, const uint8_t *picks,
     size_t first = picks[0] % 64, run = 1;
     out->origin = *from;
     out->origin.extent = 0;
-    if (!from->load || first >= from->extent || out->cells[0] % (1 << TAG_BITS) + 1 == out->cells[1] % (1 << TAG_BITS))
+    if (!from->load || first >= from->extent || cell_node(out->cells[0]))
         return; /* A float that has a node needs no address. */
     size_t longest = MIN(size, MIN(from->period - first % from->period, from->extent - first));
     while (run < longest && picks[run] == picks[0] + run)
@@ -24,7 +24,7 @@ ALWAYS_INLINE void permute(Thread *thread, const Step *step, const uint8_t *pick
                                &vectors[VECTOR_ZERO]};
     for (size_t at = 0; at < step->size; at += unit)
         vector_copy_bytes(out, at, sources[picks[at] / 64], picks[at] % 64 / unit * unit, unit);
-    keep_origin(out, sources[picks[0] / 64], picks, step->size, step->op == SHUFFLE_BROADCAST);
+    keep_origin(out, sources[picks[0] / 64], picks, step->size, form_of(step)->meaning->shuffle == SHUFFLE_BROADCAST);
 }
 
 ALWAYS_INLINE Step *shuffle(Thread *thread, Step *step, const uint8_t *record G_GNUC_UNUSED, size_t unit) {
@@ -40,6 +40,9 @@ static Step *shuffle_steered(Thread *thread, Step *step, const uint8_t *record) 
     int control = x86_shuffle_control(form);
     Permutation permutation = x86_permutation(form, control < 0 ? NULL : input_of(thread, step, control)->value,
                                               active_lanes(thread, step, record));
+    const Vector *steering = input_of(thread, step, MAX(control, 0));
+    if (control >= 0 && steering->origin.load && steering->origin.unseen && !cell_node(steering->cells[0]))
+        memset(permutation.picks, PICK_ZERO, sizeof permutation.picks); /* No link is better than a wrong one. */
     if (form->element % 4)
         permute(thread, step, permutation.picks, 1);
     else
@@ -62,7 +65,6 @@ static Step *emit_shuffling(Compiler *compiler, Run *run, const uint8_t *sources
     memcpy(step->in, sources, sizeof step->in);
     step->out = out;
     step->size = compiler->form->results[0].size;
-    step->op = compiler->form->meaning->shuffle;
     return step;
 }
 

@@ -77,6 +77,14 @@ static bool emit_lanes(Compiler *compiler, const uint8_t *sources) {
     }
 }
 
+/* Where a scalar result gets its other lanes. An instruction without a row may have its destination among the sources.
+ */
+static uint8_t upper_lanes(const Form *form, const uint8_t *sources) {
+    if (form->source_count < 2)
+        return VECTOR_ZERO;
+    return sources[form->meaning->kind == KIND_OPAQUE_LANES && form->source_count == 3];
+}
+
 void compile_vector(Compiler *compiler) {
     const Form *form = compiler->form;
     Kind kind = form->meaning->kind;
@@ -92,5 +100,5 @@ void compile_vector(Compiler *compiler) {
     if (kind == KIND_MOVE || kind == KIND_MASKED_MOVE)
         emit_commit(compiler, sources[form->source_count - 1], VECTOR_ZERO);
     else if (emit_lanes(compiler, sources))
-        emit_commit(compiler, VECTOR_OUT, form->source_count >= 2 ? sources[0] : VECTOR_ZERO);
+        emit_commit(compiler, VECTOR_OUT, upper_lanes(form, sources));
 }

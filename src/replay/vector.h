@@ -33,7 +33,7 @@ static inline bool is_padding(const Vector *vector, size_t offset, size_t size) 
 /* moves.c */
 void emit_memory_operand(Compiler *compiler, Slot slot);
 void emit_general_operand(Compiler *compiler, Slot slot);
-/* False if the move is masked. */
+/* Loads a vector register in one step. False for any other instruction. */
 bool emit_plain_move(Compiler *compiler);
 void emit_commit(Compiler *compiler, uint8_t from, uint8_t keep);
 void emit_indexed(Compiler *compiler);

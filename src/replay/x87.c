@@ -40,7 +40,7 @@ static NodeId add_extended(Thread *thread, Step *step, Node node, long double va
     } else {
         node_set_value(&node, value);
     }
-    return graph_add(thread->graph, node);
+    return node_add(thread->graph, node);
 }
 
 static X87Register loaded_integer(Thread *thread, Step *step, const Vector *loaded, size_t size) {

@@ -183,7 +183,7 @@ static bool also_reads_destination(const Form *form, const Decoded *insn) {
     if (meaning->kind != KIND_INTEGER_LANES && meaning->kind != KIND_OPAQUE_LANES)
         return false;
     /* Zydis does not know that `insertq` reads it. */
-    return meaning->sources ? meaning->sources == 1 && is_read : is_read || !form->clears_upper;
+    return meaning->sources ? meaning->sources == 1 && is_read && !form->clears_upper : is_read || !form->clears_upper;
 }
 
 static void read_vector_operands(Form *form, const Decoded *insn) {

@@ -19,6 +19,15 @@ OUT_OF_LINE Point make_point(float x, float y) {
     return (Point){x, y, 1};
 }
 
+OUT_OF_LINE Point swap_point(const Point *point) {
+    Point copy = *point;
+    return (Point){copy.y, copy.x, 2};
+}
+
+OUT_OF_LINE float _Complex doubled(const float _Complex *number) {
+    return *number + *number;
+}
+
 static void through_copies(void) {
     static volatile size_t sizes[] = {8, 24, 100, 5000, 70000};
     static char from[70000], to[70003];
@@ -32,6 +41,8 @@ static void through_copies(void) {
     Point point = make_point(two / seven, three / seven);
     SHOW("div(2,7)", point.x);
     SHOW("div(3,7)", point.y);
+    SHOW("div(2,7)", swap_point(&point).y);
+    SHOW("add(div(3,7),div(3,7))", __imag__ doubled(&(float _Complex){__builtin_complex(point.x, point.y)}));
 
     double *volatile block = malloc(1 << 20);
     block[1000] = two - seven;
