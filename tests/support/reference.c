@@ -85,8 +85,8 @@ static int operate(mpfr_t result, const Node *node, mpfr_t *in) {
 
 /* x86 tells whether a result is tiny after it has rounded it. */
 static long double rounded_result(const Node *node, mpfr_t *in) {
-    MPFR_DECL_INIT(result, 64);
-    mpfr_set_prec_raw(result, type_precision(node->type));
+    mpfr_t result;
+    mpfr_init2(result, type_precision(node->type));
     int direction = operate(result, node, in);
     if (node->mode & MODE_FLUSH_RESULTS)
         flush(result, node->type);
@@ -96,7 +96,9 @@ static long double rounded_result(const Node *node, mpfr_t *in) {
     mpfr_subnormalize(result, mpfr_check_range(result, direction, rounding_of(node->mode)), rounding_of(node->mode));
     mpfr_set_emin(emin);
     mpfr_set_emax(emax);
-    return mpfr_get_ld(result, MPFR_RNDN);
+    long double value = mpfr_get_ld(result, MPFR_RNDN);
+    mpfr_clear(result);
+    return value;
 }
 
 static bool is_same(long double a, long double b) {
