@@ -1,4 +1,5 @@
 #include "explain/misplaced.h"
+#include "pairing/decisions.h"
 
 /* The node on `side` that has the value of the other side's root, and is nearest in time to its own. */
 static NodeId find_twin(const Graphs *graphs, int side, Pair root) {
@@ -87,6 +88,12 @@ Diagnosis misplaced_by_order(const Inquiry *inquiry, const Stop *stop) {
     return is_swap ? at_users(inquiry, stop, MECHANISM_TRADES_PLACES) : (Diagnosis){0};
 }
 
+static bool was_steered(const Graphs *graphs, Pair users) {
+    g_autoptr(GArray) turns = decisions_by_line(graphs);
+    const Pair *first = turns->len ? &g_array_index(turns, Pair, 0) : NULL;
+    return first && (first->node[SIDE_A] < users.node[SIDE_A] || first->node[SIDE_B] < users.node[SIDE_B]);
+}
+
 Diagnosis misplaced_by_address(const Inquiry *inquiry, const Stop *stop) {
     const Graphs *graphs = &inquiry->graphs;
     Pair root = stop->region.root;
@@ -100,6 +107,7 @@ Diagnosis misplaced_by_address(const Inquiry *inquiry, const Stop *stop) {
     Pair users = {.node = {user_of(inquiry, stop, SIDE_A), user_of(inquiry, stop, SIDE_B)}};
     bool is_one_reader =
         users.node[SIDE_A] && users.node[SIDE_B] && pair_likeness_of_origin(graphs, users) == LIKE_STATEMENT;
-    return is_other_line && is_known_to_both && is_one_reader ? at_users(inquiry, stop, MECHANISM_OTHER_OBJECT)
-                                                              : (Diagnosis){0};
+    return is_other_line && is_known_to_both && is_one_reader && !was_steered(graphs, users)
+               ? at_users(inquiry, stop, MECHANISM_OTHER_OBJECT)
+               : (Diagnosis){0};
 }

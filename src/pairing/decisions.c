@@ -69,13 +69,13 @@ bool decision_differs(const Graphs *graphs, Pair compares) {
            !decision_is_alike(b, is_mirrored ? mirrored(a->bits) : a->bits);
 }
 
-typedef enum { KEY_FINGERPRINT = 1, KEY_LINE = 2 } KeyParts;
+typedef enum { KEY_NONE = 0, KEY_FINGERPRINT = 1, KEY_LINE = 2 } KeyParts;
 
 /* B's comparisons that share a key wait in a queue, in the order in which they ran. */
 typedef struct {
     uint64_t key;
     uint32_t first; /* index + 1 into the side's comparisons; 0 if the queue is empty */
-    bool is_used, has_parted;
+    bool is_used, is_shared, has_parted;
 } Queue;
 
 typedef struct {
@@ -128,8 +128,13 @@ static void pair_by_key(Matcher *matcher, KeyParts parts) {
     for (uint32_t i = 0; i < in_a->len; i++) {
         NodeId *a = &g_array_index(in_a, NodeId, i);
         Queue *queue = *a ? find_queue(queues, mask, key_of(graphs, SIDE_A, *a, parts)) : NULL;
-        if (!queue || !queue->first || queue->has_parted)
+        if (!queue || !queue->is_used)
             continue;
+        queue->is_shared = true;
+        if (!queue->first || queue->has_parted) {
+            *a = parts == KEY_LINE ? 0 : *a;
+            continue;
+        }
         NodeId *b = &g_array_index(in_b, NodeId, queue->first - 1);
         queue->first = next[queue->first - 1];
         Pair pair = {.node = {*a, *b}};
@@ -137,8 +142,12 @@ static void pair_by_key(Matcher *matcher, KeyParts parts) {
         if (!decision_differs(graphs, pair) || (parts & KEY_FINGERPRINT && !has_same_operands(graphs, pair)))
             continue;
         g_array_append_val(matcher->parted, pair);
-        queue->has_parted = parts == KEY_LINE;
+        queue->has_parted = !(parts & KEY_FINGERPRINT);
     }
+    /* What is left over from a line that both sides have is a consequence, and is not paired again. */
+    for (size_t slot = 0; slot <= mask && parts == KEY_LINE; slot++)
+        for (uint32_t i = queues[slot].is_shared ? queues[slot].first : 0; i; i = next[i - 1])
+            g_array_index(in_b, NodeId, i - 1) = 0;
 }
 
 static int compare_times(const void *left, const void *right) {
@@ -170,5 +179,5 @@ GArray *decisions_by_fingerprint(const Graphs *graphs) {
 }
 
 GArray *decisions_by_line(const Graphs *graphs) {
-    return find_parted(graphs, (KeyParts[]){KEY_LINE}, 1);
+    return find_parted(graphs, (KeyParts[]){KEY_LINE, KEY_NONE}, 2);
 }

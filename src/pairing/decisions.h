@@ -19,5 +19,6 @@ static inline uint32_t decision_fingerprint(const Graph *graph, NodeId id) {
 
 /* Among comparisons of the same real quantities. */
 GArray *decisions_by_fingerprint(const Graphs *graphs);
-/* The first on each line, pairing a line's comparisons in the order in which they ran. */
+/* The first on each line, pairing a line's comparisons in the order in which they ran;
+ * and the first among the lines that only one side has. */
 GArray *decisions_by_line(const Graphs *graphs);

@@ -129,8 +129,12 @@ static void share_by_kind(const Graphs *graphs, const Expression *b, Effect *eff
         long double x = value_in_a(graphs, term, SIDE_B), y = graphs_value(graphs, SIDE_B, term->node);
         term->slope = term->partner && (values_differ_in_kind(x, y) || (x != y && (x == 0 || y == 0)));
         any_in_kind |= term->slope > 0;
-        if (term->slope > 0 && x != y && isfinite(x) && isfinite(y))
-            effect->local = 0; /* it has been flushed already */
+        /* An input that was flushed already, or that B's type cannot hold, is the whole reason. */
+        bool is_lost = y == 0 || x == 0
+                           ? x != y && isfinite(x + y)
+                           : isfinite(x) && isinf(type_round(graphs_node(graphs, SIDE_B, term->node)->type, x));
+        if (term->partner && is_lost)
+            effect->local = 0;
     }
     for (Term *term = b->terms; term < b->terms + b->count && !any_in_kind && effect->local == 0; term++)
         term->slope = term->partner != 0;

@@ -58,7 +58,7 @@ static uint32_t with_sign(uint32_t x, bool negative) {
 }
 
 static uint32_t hashed(uint32_t function, uint32_t x, uint32_t y) {
-    return hash_mix(hash_mix((uint64_t)function << 32 | x) + y) % FINGERPRINT_PRIME;
+    return hash_mix(hash_mix((uint64_t)(function + 1) << 32 | x) + y) % FINGERPRINT_PRIME;
 }
 
 static uint32_t of_value(const Field *field, long double value) {

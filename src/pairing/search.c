@@ -10,6 +10,7 @@ enum {
     WHOLE_STATEMENT = 48, /* entries up to which a statement computed in two precisions is kept in one piece */
     CROWDED = 1024,       /* entries from which fingerprints begin to collide */
     NEIGHBOURS = 2,
+    FOLDING_ULPS = 16,
 };
 
 typedef struct {
@@ -209,6 +210,11 @@ static void consider(Search *search, int32_t index_a, int32_t index_b) {
     Pair pair = {.node = {a->node, b->node}};
     Likeness likeness = pair_likeness(search->graphs, &pair, search->tolerance);
     if (likeness < LIKE_NEAR || !roots_may_match(search, (int32_t[]){index_a, index_b}, pair, likeness))
+        return;
+    /* A step in refining an estimate is 1 over the reals, but no counterpart of the other side's literal. */
+    bool has_constant = node_is_constant(graphs_node(search->graphs, SIDE_A, a->node)) ||
+                        node_is_constant(graphs_node(search->graphs, SIDE_B, b->node));
+    if (likeness == LIKE_REAL && has_constant && distance > FOLDING_ULPS * pair_epsilon(search->graphs, pair))
         return;
     if (likeness != LIKE_IDENTICAL && likeness != LIKE_EQUAL && splits_statement(search, pair))
         return;
