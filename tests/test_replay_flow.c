@@ -2,22 +2,23 @@
 #include "replay/hook_names.h"
 #include "support/replaying.h"
 
+#define FOR_I386(compiler) (compiler " " FLAGS_I386)
 #define BUILDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static void floats_keep_their_nodes_wherever_they_go(void **state G_GNUC_UNUSED) {
     assert_builds_show("flow.c", BUILDS("gcc -O0", "gcc -O2", "clang-19 -O0", "clang-19 -O2 -mavx2",
-                                        "musl-gcc -Os -static", "gcc -O0 " FLAGS_I386, "gcc -O2 " FLAGS_I386));
+                                        "musl-gcc -Os -static", FOR_I386("gcc -O0"), FOR_I386("gcc -O2")));
 }
 
 static void selections_are_copies_and_integer_code_is_followed(void **state G_GNUC_UNUSED) {
     assert_builds_show("selections.c",
                        BUILDS("gcc -O0", "gcc -O3", "gcc -O3 -mavx2", "gcc -O3 -mavx512vl", "clang-19 -O0",
-                              "clang-19 -O2", "clang-19 -O2 -mavx2", "clang-19 -O2 -mavx512vl", "gcc -O2 " FLAGS_I386));
+                              "clang-19 -O2", "clang-19 -O2 -mavx2", "clang-19 -O2 -mavx512vl", FOR_I386("gcc -O2")));
 }
 
 static void a_library_call_is_one_node(void **state G_GNUC_UNUSED) {
     assert_builds_show("library.c", BUILDS("gcc -O0 -fno-builtin", "gcc -O2 -fno-builtin -static",
-                                           "musl-gcc -O2 -fno-builtin", "gcc -O2 -fno-builtin " FLAGS_I386));
+                                           "musl-gcc -O2 -fno-builtin", FOR_I386("gcc -O2 -fno-builtin")));
 }
 
 static void a_vector_call_is_a_node_per_lane(void **state G_GNUC_UNUSED) {
@@ -26,16 +27,16 @@ static void a_vector_call_is_a_node_per_lane(void **state G_GNUC_UNUSED) {
 }
 
 static void a_namesake_of_a_math_function_is_found_out(void **state G_GNUC_UNUSED) {
-    assert_builds_show("impostor.c", BUILDS("gcc -O0 -fno-builtin", "gcc -O0 -fno-builtin " FLAGS_I386));
+    assert_builds_show("impostor.c", BUILDS("gcc -O0 -fno-builtin", FOR_I386("gcc -O0 -fno-builtin")));
 }
 
 static void reads_of_undefined_memory_are_marked(void **state G_GNUC_UNUSED) {
-    assert_builds_show("hazards.c", BUILDS("gcc -O0", "clang-19 -O0", "gcc -O0 " FLAGS_I386));
+    assert_builds_show("hazards.c", BUILDS("gcc -O0", "clang-19 -O0", FOR_I386("gcc -O0")));
 }
 
 static void printed_numbers_lead_to_their_arguments(void **state G_GNUC_UNUSED) {
     assert_builds_show("printing.c",
-                       BUILDS("gcc -O2", "gcc -O2 -D_FORTIFY_SOURCE=2", "musl-gcc -O2", "gcc -O2 " FLAGS_I386));
+                       BUILDS("gcc -O2", "gcc -O2 -D_FORTIFY_SOURCE=2", "musl-gcc -O2", FOR_I386("gcc -O2")));
     assert_builds_show("printing.cpp", BUILDS("g++ -O1 -std=c++17"));
     assert_builds_show("printing.f90", BUILDS("gfortran -O1"));
 }

@@ -261,7 +261,7 @@ static void masks_cover_the_lanes_that_the_decoder_says(void **state) {
         const Specimen *specimen = &g_array_index(specimens, Specimen, i);
         const ZydisDecodedOperand *result = specimen->decoded.operands;
         Form form = x86_form(&specimen->decoded);
-        if (form.mask && x86_is_vector(form.meaning->kind) && form.results[0].kind != SLOT_GENERAL &&
+        if (form.mask && form.meaning->element && form.results[0].kind != SLOT_GENERAL &&
             form.element != result->element_size / 8) {
             g_autofree char *text = specimen_text(specimen);
             print_error("%s has lanes of %d bytes, not %d\n", text, result->element_size / 8, form.element);

@@ -37,11 +37,25 @@ static uint64_t read_lane(const uint8_t *bytes, size_t size) {
     return size == 8 ? read_bits(bytes, 8) : size == 4 ? read_bits(bytes, 4) : read_bits(bytes, 2);
 }
 
+/* A masked store cannot be recorded, so its halves are known only to stem from their floats. */
+static void convert_unseen(Thread *thread, Step *step, Vector *out) {
+    const Form *form = form_of(step);
+    for (size_t lane = 0; lane < form->lanes; lane++) {
+        NodeId id =
+            integer_in(thread, step, input_of(thread, step, 0)->cells + lane * form->from_element, form->from_element);
+        cells_fill(out->cells + lane * form->element, form->element, cell_derived(id));
+    }
+}
+
 Step *run_convert(Thread *thread, Step *step, const uint8_t *record) {
     const Form *form = form_of(step);
     Capture results = form->results[0].kind == SLOT_MEMORY ? CAPTURE_STORED : CAPTURE_RESULT;
     Vector *out = begin_output(thread);
-    uint64_t lanes = thread->muted || !is_captured(step, results) ? 0 : active_lanes(thread, step, record);
+    if (!is_captured(step, results)) {
+        convert_unseen(thread, step, out);
+        return step + 1;
+    }
+    uint64_t lanes = thread->muted ? 0 : active_lanes(thread, step, record);
     Node result = {.type = form->meaning->type, .mode = mode_with_immediate(thread, form)};
     if (result.type == TYPE_F16 || form->meaning->from == TYPE_F16) /* Halves are never flushed. */
         result.mode &= result.type == TYPE_F16 ? ~MODE_FLUSH_RESULTS : MODE_ROUNDING;

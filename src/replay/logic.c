@@ -161,7 +161,7 @@ static size_t lane_size_at(Thread *thread, const Step *step, size_t at) {
         if (cells_whole(in->cells + at, 4))
             return 4;
         if (cell_tag(in->cells[at]) == TAG_SIGN)
-            return type_size(thread->graph->nodes[cell_number(in->cells[at])].type);
+            return thread->graph->nodes[cell_number(in->cells[at])].type == TYPE_F64 ? 8 : 4;
         uint64_t bits = read_bits(in->value + at, 8);
         has_sign_mask |= bits == INT64_MAX || bits == 1ULL << 63;
     }
@@ -169,7 +169,7 @@ static size_t lane_size_at(Thread *thread, const Step *step, size_t at) {
 }
 
 static void follow_lane(Thread *thread, Step *step, uint8_t truth, size_t at, size_t size) {
-    Lane lane = {thread, step, truth, at, size, .sign = 1ULL << (8 * size - 1)};
+    Lane lane = {thread, step, truth, at, size, .sign = 1ULL << (size == 8 ? 63 : 31)};
     lane.all = lane.sign | (lane.sign - 1);
     for (int operand = 0; operand < 3; operand++) {
         const uint8_t *value = input_of(thread, step, operand)->value + at;

@@ -69,10 +69,11 @@ static bool same_value(const Node *a, const Node *b) {
 }
 
 static Node negated(Node node) {
-    if (node.type >= TYPE_F80)
+    size_t size = type_size(node.type);
+    if (size > sizeof node.bits)
         node.exponent ^= 0x8000;
     else
-        node.bits ^= 1ULL << (8 * type_size(node.type) - 1);
+        node.bits ^= 1ULL << (8 * size - 1);
     return node;
 }
 

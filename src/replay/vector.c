@@ -4,7 +4,7 @@
 uint64_t active_lanes(const Thread *thread, const Step *step, const uint8_t *record) {
     const Form *form = form_of(step);
     Kind kind = form->meaning->kind;
-    if (form->mask)
+    if (form->mask && form->meaning->element) /* Without a row, it is not known what a bit of the mask covers. */
         return read_bits(captured(step, record, CAPTURE_MASK), 8);
     if (kind != KIND_MASKED_MOVE && kind != KIND_GATHER)
         return UINT64_MAX;

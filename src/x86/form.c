@@ -205,11 +205,9 @@ static void read_vector_operands(Form *form, const Decoded *insn) {
         form->source_count = meaning->sources;
     add_result(form, meaning->kind == KIND_COMPARE_FLAGS ? register_slot(ZYDIS_REGISTER_RFLAGS) : first);
     form->element = meaning->element ? meaning->element : first.size;
-    if (!meaning->element && form->mask && meaning->kind == KIND_INTEGER_LANES)
-        form->element = MAX(1, insn->operands[0].element_size / 8);
     form->from_element = meaning->from_element;
     if (!form->from_element)
-        form->from_element = meaning->kind == KIND_CONVERT ? written[count - 1].size : form->element;
+        form->from_element = MAX(1, meaning->kind == KIND_CONVERT ? written[count - 1].size : form->element);
     form->lanes = count_lanes(form);
     if (meaning->kind == KIND_COMPARE_LANES && !form->clears_upper)
         form->immediate &= 7; /* Before AVX there were only eight predicates. */

@@ -17,7 +17,7 @@ static bool decode(const ZydisDecoder *decoder, Specimen *specimen) {
 
 static bool is_available(ZydisRegister reg) {
     ZydisRegisterClass class = ZydisRegisterGetClass(reg);
-    int id = ZydisRegisterGetId(reg);
+    uint8_t id = ZydisRegisterGetId(reg);
     if (class >= ZYDIS_REGCLASS_GPR8 && class <= ZYDIS_REGCLASS_GPR64)
         return id < (class == ZYDIS_REGCLASS_GPR8 ? 8 : 4);
     return class == ZYDIS_REGCLASS_MASK || (class >= ZYDIS_REGCLASS_X87 && class <= ZYDIS_REGCLASS_ZMM && id < 7);

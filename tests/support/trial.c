@@ -141,7 +141,7 @@ static void plant_x87(Planter planter) {
     planter.size = 10;
     trial->before.fx.status = top << 11;
     trial->thread->cpu.x87.top = top;
-    for (uint8_t i = 0; i < X87_IN_USE; i++) {
+    for (int i = 0; i < X87_IN_USE; i++) {
         Cell unused[10];
         X87Register *reg = x87_register(trial->thread, i);
         reg->node = plant(&planter, (Slot){SLOT_X87, i, 10, 0}, trial->before.fx.stack[i], unused);
@@ -202,7 +202,7 @@ static void plant_operands(Trial *trial, GRand *random, bool with_nodes) {
     }
     if (!trial->uses_mmx)
         plant_x87(planter);
-    for (uint8_t i = 0; i < GENERAL_SP; i++) {
+    for (int i = 0; i < GENERAL_SP; i++) {
         Cell cells[8] = {0};
         if (i != GENERAL_CX || (kind != KIND_STRING_COPY && kind != KIND_STRING_FILL))
             plant_lanes(&planter, (Slot){SLOT_GENERAL, i, 8, 0}, 0, 8, cells);
