@@ -16,6 +16,12 @@ static void selections_are_copies_and_integer_code_is_followed(void **state G_GN
                               "clang-19 -O2", "clang-19 -O2 -mavx2", "clang-19 -O2 -mavx512vl", FOR_I386("gcc -O2")));
 }
 
+static void masked_lanes_keep_their_nodes(void **state G_GNUC_UNUSED) {
+    if (!__builtin_cpu_supports("avx512vl"))
+        skip();
+    assert_builds_show("masked.c", BUILDS("gcc -O1 -mavx512f", "clang-19 -O2 -mavx512f"));
+}
+
 static void a_library_call_is_one_node(void **state G_GNUC_UNUSED) {
     assert_builds_show("library.c", BUILDS("gcc -O0 -fno-builtin", "gcc -O2 -fno-builtin -static",
                                            "musl-gcc -O2 -fno-builtin", FOR_I386("gcc -O2 -fno-builtin")));
@@ -109,6 +115,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(floats_keep_their_nodes_wherever_they_go),
         cmocka_unit_test(selections_are_copies_and_integer_code_is_followed),
+        cmocka_unit_test(masked_lanes_keep_their_nodes),
         cmocka_unit_test(a_library_call_is_one_node),
         cmocka_unit_test(a_vector_call_is_a_node_per_lane),
         cmocka_unit_test(a_namesake_of_a_math_function_is_found_out),

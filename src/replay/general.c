@@ -3,22 +3,36 @@
 #include "replay/nodes.h"
 #include "replay/written.h"
 
+static inline void set_tainted(Thread *thread, unsigned number, bool is_tainted) {
+    thread->cpu.tainted &= ~(1U << number);
+    thread->cpu.tainted |= (uint32_t)(is_tainted && number != GENERAL_SP) << number;
+}
+
+static inline void set_halves(Thread *thread, unsigned number, FourCells low, FourCells high) {
+    FourCells *halves = (FourCells *)thread->cpu.generals[number], any = low | high;
+    halves[0] = low;
+    halves[1] = high;
+    set_tainted(thread, number, any[0] | any[1] | any[2] | any[3]);
+}
+
 void general_set(Thread *thread, Slot slot, const Cell *cells) {
-    if (slot.number == GENERAL_SP)
+    const FourCells *halves = (const FourCells *)cells;
+    if (slot.size >= 4) {
+        set_halves(thread, slot.number, halves[0], slot.size == 8 ? halves[1] : (FourCells){0});
         return;
-    Cell whole[8] = {0};
-    if (slot.size < 4)
-        memcpy(whole, general_cells(thread, slot.number), sizeof whole);
-    for (size_t i = 0; i < slot.size; i++)
-        whole[slot.offset + i] = cells[i];
-    memcpy(thread->cpu.generals[slot.number], whole, sizeof whole);
-    thread->cpu.tainted &= ~(1U << slot.number);
-    thread->cpu.tainted |= (uint32_t)!cells_are_empty(whole, 8) << slot.number;
+    }
+    const FourCells *old = (const FourCells *)general_cells(thread, slot.number);
+    FourCells low = old[0];
+    if (slot.size == 2)
+        low = (FourCells){cells[0], cells[1], low[2], low[3]};
+    else
+        low = (FourCells){slot.offset ? low[0] : cells[0], slot.offset ? cells[0] : low[1], low[2], low[3]};
+    set_halves(thread, slot.number, low, old[1]);
 }
 
 void general_fill(Thread *thread, Slot slot, Cell cell) {
-    const Cell cells[] = {cell, cell, cell, cell, cell, cell, cell, cell};
-    general_set(thread, slot, cells);
+    const FourCells halves[] = {{cell, cell, cell, cell}, {cell, cell, cell, cell}};
+    general_set(thread, slot, (const Cell *)halves);
 }
 
 void store_cells(Thread *thread, uint64_t address, const Cell *cells, size_t size) {
@@ -29,6 +43,10 @@ void store_cells(Thread *thread, uint64_t address, const Cell *cells, size_t siz
 }
 
 static void set_extended(Thread *thread, const Step *step, Slot result, const Cell *cells, size_t size) {
+    if (size >= result.size) {
+        general_set(thread, result, cells);
+        return;
+    }
     Cell extended[8] = {0};
     bool extends_sign = x86_has(form_of(step), TRAIT_SIGNED);
     for (size_t i = 0; i < result.size; i++)

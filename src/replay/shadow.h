@@ -6,6 +6,7 @@
 
 /* A number in the high 28 bits and a tag in the low 4; 0 says nothing. A tag below 10 is a byte of a float node. */
 typedef uint32_t Cell;
+typedef Cell FourCells __attribute__((vector_size(16), aligned(4), may_alias));
 typedef enum {
     TAG_DERIVED = 10,  /* a byte of an integer or a truth value that is, or stems from, the node */
     TAG_SIGN,          /* only the node's sign bit is left */
@@ -54,14 +55,13 @@ static inline void cells_fill(Cell *cells, size_t size, Cell cell) {
 
 /* Makes the cells a whole float node, or empty if that is 0. */
 static inline void cells_set_float(Cell *cells, size_t size, NodeId node) {
-    typedef Cell Four __attribute__((vector_size(16), aligned(4), may_alias));
     if (G_UNLIKELY(!node || size % 4)) {
         for (size_t i = 0; i < size; i++)
             cells[i] = node ? cell_make(node, i) : 0;
         return;
     }
     for (size_t i = 0; i < size; i += 4)
-        *(Four *)(cells + i) = (Four){0, 1, 2, 3} + cell_make(node, i);
+        *(FourCells *)(cells + i) = (FourCells){0, 1, 2, 3} + cell_make(node, i);
 }
 
 /* The float node of `size` bytes that the cells seem to be, or 0. Only its value can confirm that. */

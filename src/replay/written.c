@@ -77,13 +77,13 @@ void formatter_stores(Thread *thread, uint64_t address, const Cell *cells, size_
     enum { DEEPEST_FRAME = 1 << 20 };
     /* Marks on what the formatter spills to its own stack would come back in its caller's registers. */
     if (size > 2 && thread->calls[thread->quiet.depth].stack - address < DEEPEST_FRAME) {
-        shadow_set(thread->memory, address, cells, size);
+        shadow_write(thread->memory, address, cells, size);
         return;
     }
     Cell text[SHADOW_WIDEST];
     for (size_t i = 0; i < size; i++)
         text[i] = marked(thread, cells[i]);
-    shadow_set(thread->memory, address, text, size);
+    shadow_write(thread->memory, address, text, size);
 }
 
 static WrittenFile *file_of(Written *written, FileId id) {
