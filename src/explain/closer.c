@@ -19,10 +19,20 @@ static bool has_exact_meaning(const Culprit *culprit) {
 }
 
 /* The side that computes what the other holds pre-rounded or approximates; -1 if it makes no difference. */
-static int reference_side(const Graphs *graphs, const Culprit *culprit) {
-    if (pair_is_same_real(graphs, culprit->example.root))
+static int reference_side(const Culprit *culprit) {
+    int constants[SIDES] = {0};
+    for (int side = 0; side < SIDES; side++)
+        for (int32_t i = 0; i < culprit->example.side[side].count; i++)
+            constants[side] +=
+                !culprit->example.side[side].terms[i].is_operation && !culprit->example.side[side].terms[i].partner;
+    if (mechanism_cause(culprit->diagnosis.mechanism) >= CAUSE_REASSOCIATION)
+        return constants[SIDE_A] && constants[SIDE_B] && constants[SIDE_A] != constants[SIDE_B]
+                   ? constants[SIDE_B] > constants[SIDE_A]
+                   : -1;
+    Mechanism mechanism = culprit->diagnosis.mechanism;
+    if (mechanism == MECHANISM_OTHER_LIBRARY)
         return -1;
-    return culprit->diagnosis.mechanism == MECHANISM_KEEPS_WIDER ? culprit->diagnosis.actor : !culprit->diagnosis.actor;
+    return mechanism == MECHANISM_KEEPS_WIDER ? culprit->diagnosis.actor : !culprit->diagnosis.actor;
 }
 
 static Closer closer_by_errors(double a, double b) {
@@ -150,7 +160,7 @@ void closer_of_outputs(const Inquiry *inquiry, const GPtrArray *culprits, Report
         if (!has_exact_meaning(culprit) && (i == 0 || culprit->share > leader->share / 10))
             return;
         if (side < 0 && has_exact_meaning(culprit))
-            side = reference_side(&inquiry->graphs, culprit);
+            side = reference_side(culprit);
     }
     side = MAX(side, SIDE_A);
     g_autoptr(Slice) downstream = downstream_of(inquiry, culprits, side);
@@ -170,7 +180,7 @@ void closer_of_example(const Graphs *graphs, const Culprit *culprit, const long 
     const Region *region = &culprit->example;
     if (!has_exact_meaning(culprit) || !region->side[SIDE_A].count || !region->side[SIDE_B].count)
         return;
-    int side = MAX(reference_side(graphs, culprit), SIDE_A);
+    int side = MAX(reference_side(culprit), SIDE_A);
     const Expression *expression = &region->side[side];
     if ((side == SIDE_B && !culprit->example_is_birth) || region->is_partial)
         return;

@@ -164,6 +164,20 @@ static inline int op_arity(Op op) {
     return arity[op];
 }
 
+/* True if it depends on no other node. */
+static inline bool node_is_leaf(const Node *node) {
+    return node->op == OP_INPUT || (node->in[0] == 0 && (op_arity(node->op) < 2 || node->in[1] == 0));
+}
+
+/* True for a value that the compiler may have written into the program. */
+static inline bool node_is_constant(const Node *node) {
+    return node->op == OP_INPUT && (node->detail == SOURCE_CONSTANT || node->detail == SOURCE_UNKNOWN);
+}
+
+static inline bool node_is_undefined(const Node *node) {
+    return node->op == OP_INPUT && (node->detail == SOURCE_UNINITIALISED || node->detail == SOURCE_OUT_OF_BOUNDS);
+}
+
 static inline bool node_uses(const Node *user, NodeId id) {
     for (int i = 0; i < op_arity(user->op); i++)
         if (user->in[i] == id)

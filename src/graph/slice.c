@@ -5,7 +5,7 @@ static size_t word_count(const Slice *slice) {
 }
 
 Slice *slice_new(const Graph *graph) {
-    Slice *slice = g_new(Slice, 1);
+    Slice *slice = g_new0(Slice, 1);
     slice->graph = graph;
     slice->bits = g_new0(uint64_t, word_count(slice));
     return slice;
@@ -17,20 +17,24 @@ void slice_free(Slice *slice) {
 }
 
 void slice_add(Slice *slice, NodeId id) {
-    if (id)
-        slice->bits[id / 64] |= UINT64_C(1) << id % 64;
+    if (!id || slice_has(slice, id))
+        return;
+    slice->bits[id / 64] |= UINT64_C(1) << id % 64;
+    slice->is_closed = false;
 }
 
 void slice_close(Slice *slice) {
-    for (size_t word = word_count(slice); word-- > 0;) {
-        for (int bit = 63; bit >= 0 && slice->bits[word]; bit--) {
-            if (!(slice->bits[word] >> bit & 1))
-                continue;
+    uint64_t *bits = slice->bits;
+    for (size_t word = word_count(slice); !slice->is_closed && word-- > 0;) {
+        for (uint64_t below = UINT64_MAX; bits[word] & below;) {
+            int bit = 63 - __builtin_clzll(bits[word] & below);
+            below = (UINT64_C(1) << bit) - 1;
             const Node *node = &slice->graph->nodes[word * 64 + bit];
             for (int i = 0; i < op_arity(node->op); i++)
-                slice_add(slice, node->in[i]);
+                bits[node->in[i] / 64] |= (uint64_t)(node->in[i] != 0) << node->in[i] % 64;
         }
     }
+    slice->is_closed = true;
 }
 
 NodeId slice_next(const Slice *slice, NodeId id) {

@@ -5,6 +5,7 @@
 typedef struct {
     const Graph *graph;
     uint64_t *bits;
+    bool is_closed;
 } Slice;
 
 Slice *slice_new(const Graph *graph);

@@ -1,11 +1,13 @@
 #include "pairing/fingerprint.h"
 #include "graph/arithmetic.h"
 #include "graph/idioms.h"
+#include "pairing/fractions.h"
 
-enum { POWER_STEP = 256, POWER_BIAS = 1 << 15, CACHED_INVERSES = 1024, REFINEMENT_DEPTH = 4 };
+enum { POWER_STEP = 256, POWER_BIAS = 1 << 15, CACHED_INVERSES = 1024, REFINEMENT_DEPTH = 4, MOST_CONSTANTS = 4096 };
 
 typedef struct {
     Graph *graph;
+    GHashTable *constants; /* from the fingerprint of a constant of either side to that of its fraction */
     uint32_t fine[POWER_STEP], coarse[2 * POWER_BIAS / POWER_STEP]; /* 2^e is the product of one of each */
     struct {
         uint32_t of, inverse;
@@ -72,6 +74,36 @@ static uint32_t of_value(const Field *field, long double value) {
     return with_sign(scaled(field, wide.bits % FINGERPRINT_PRIME, exponent), wide.exponent >> 15);
 }
 
+/* A compiler turns x/7.11 into x*0.1406..., and x*0.1*3 into x*0.3. Taking each constant for the fraction that it was
+ * rounded from keeps such rewrites equal. The other side may hold the same number in a variable. */
+static uint32_t of_input(const Field *field, const Node *node) {
+    long double value = node_value(node);
+    uint32_t exact = of_value(field, fabsl(value));
+    uint32_t fraction = GPOINTER_TO_UINT(g_hash_table_lookup(field->constants, GUINT_TO_POINTER(exact)));
+    return with_sign(fraction ? fraction : exact, value < 0);
+}
+
+static void *collect_constants(void *data) {
+    Field *field = data;
+    graph_fold_idioms(field->graph);
+    tabulate_powers(field);
+    for (const Node *node = field->graph->nodes + 1; node < field->graph->nodes + field->graph->count; node++) {
+        if (!node_is_constant(node) || g_hash_table_size(field->constants) >= MOST_CONSTANTS)
+            continue;
+        long double size = fabsl(node_value(node));
+        gpointer exact = GUINT_TO_POINTER(of_value(field, size));
+        if (g_hash_table_contains(field->constants, exact))
+            continue;
+        Fraction fraction;
+        uint32_t meant = simple_fraction(size, &fraction)
+                             ? multiply(fraction.numerator % FINGERPRINT_PRIME,
+                                        inverse(field, fraction.denominator % FINGERPRINT_PRIME))
+                             : 0;
+        g_hash_table_insert(field->constants, exact, GUINT_TO_POINTER(meant));
+    }
+    return NULL;
+}
+
 /* The roots of 0 and 1 are often folded away on one side. */
 static uint32_t of_root(uint32_t x) {
     return x <= 1 ? x : hashed(OP_SQRT, x, 0);
@@ -132,7 +164,7 @@ static uint32_t of_call(const Field *field, const Node *node, uint32_t x, uint32
 static uint32_t of_node(Field *field, const Node *node) {
     const Node *nodes = field->graph->nodes;
     if (node->op == OP_INPUT)
-        return of_value(field, node_value(node));
+        return of_input(field, node);
     uint32_t x = nodes[node->in[0]].fingerprint, y = op_arity(node->op) > 1 ? nodes[node->in[1]].fingerprint : 0;
     switch (node->op) {
     case OP_ADD:
@@ -178,11 +210,8 @@ static uint32_t of_node(Field *field, const Node *node) {
     }
 }
 
-static void *fingerprint_graph(void *graph) {
-    g_autofree Field *field = g_new0(Field, 1);
-    field->graph = graph;
-    tabulate_powers(field);
-    graph_fold_idioms(graph);
+static void *fingerprint_graph(void *data) {
+    Field *field = data;
     enum { REFINEMENT_REACH = 512 }; /* nodes from an estimate to its last refinement, with all lanes interleaved */
     for (NodeId id = 1; id < field->graph->count; id++) {
         Node *node = &field->graph->nodes[id];
@@ -196,8 +225,22 @@ static void *fingerprint_graph(void *graph) {
     return NULL;
 }
 
-void fingerprint_graphs(Graph *const graph[SIDES]) {
-    GThread *other = g_thread_new("fingerprint", fingerprint_graph, graph[SIDE_B]);
-    fingerprint_graph(graph[SIDE_A]);
+static void on_both(GThreadFunc work, Field field[SIDES]) {
+    GThread *other = g_thread_new("fingerprint", work, &field[SIDE_B]);
+    work(&field[SIDE_A]);
     g_thread_join(other);
+}
+
+static void copy_entry(gpointer key, gpointer value, gpointer table) {
+    g_hash_table_insert(table, key, value);
+}
+
+void fingerprint_graphs(Graph *const graph[SIDES]) {
+    g_autoptr(GHashTable) of_a = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) of_b = g_hash_table_new(NULL, NULL);
+    Field field[SIDES] = {{.graph = graph[SIDE_A], .constants = of_a}, {.graph = graph[SIDE_B], .constants = of_b}};
+    on_both(collect_constants, field);
+    g_hash_table_foreach(of_b, copy_entry, of_a);
+    field[SIDE_B].constants = of_a;
+    on_both(fingerprint_graph, field);
 }

@@ -1,6 +1,10 @@
 #include "pairing/likeness.h"
+#include <float.h>
 
 double relative_distance(long double x, long double y) {
+    double size = MAX(fabs((double)x), fabs((double)y)), gap = fabs((double)(x - y));
+    if (gap > 0 && size < DBL_MAX / 2)
+        return gap / size;
     if (values_agree(x, y))
         return 0;
     if (values_differ_in_kind(x, y))

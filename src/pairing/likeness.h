@@ -54,20 +54,6 @@ static inline bool node_has_value(const Node *node) {
     return node->op != OP_INTEGER && node->op != OP_COMPARE;
 }
 
-/* True if it depends on no other node. */
-static inline bool node_is_leaf(const Node *node) {
-    return node->op == OP_INPUT || (node->in[0] == 0 && (op_arity(node->op) < 2 || node->in[1] == 0));
-}
-
-/* True for a value that the compiler may have written into the program. */
-static inline bool node_is_constant(const Node *node) {
-    return node->op == OP_INPUT && (node->detail == SOURCE_CONSTANT || node->detail == SOURCE_UNKNOWN);
-}
-
-static inline bool node_is_undefined(const Node *node) {
-    return node->op == OP_INPUT && (node->detail == SOURCE_UNINITIALISED || node->detail == SOURCE_OUT_OF_BOUNDS);
-}
-
 /* The node, or what it is an unchanged wider copy of. */
 NodeId skip_widening(const Graph *graph, NodeId id);
 
