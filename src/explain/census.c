@@ -97,10 +97,26 @@ Census census_of(const Graphs *graphs, Region *region, int side) {
     return census;
 }
 
+/* In what was folded on the other side, calls and fused operations are the likeliest to have come out otherwise. */
+static NodeId most_delicate(const Graphs *graphs, const Expression *expression, int side) {
+    NodeId best = expression_result(expression)->node;
+    for (const Term *term = expression->terms; term < expression->terms + expression->count; term++) {
+        const Node *node = graphs_node(graphs, side, term->node);
+        if (node->op == OP_CALL && !function_is_exact(node->detail))
+            return term->node;
+        if (op_is_fused(node->op))
+            best = term->node;
+    }
+    return best;
+}
+
 /* The line with the most operations, by a running majority that starts from the result. */
 NodeId census_main_node(const Graphs *graphs, const Region *region, int side) {
     const Expression *expression = &region->side[side];
+    const Term *opposite = expression_result(&region->side[!side]);
     NodeId leader = expression_result(expression)->node;
+    if (!opposite->is_operation && !opposite->partner && statement_is_line(graphs_line(graphs, side, leader)))
+        return most_delicate(graphs, expression, side);
     StatementId leading_line = 0;
     int lead = -1;
     for (int32_t i = expression->count - 1; i >= 0; i--) {

@@ -2,6 +2,8 @@
 #include "exact/exact.h"
 #include "pairing/decisions.h"
 
+enum { CLEAR_RATIO = 4 };
+
 static bool has_exact_meaning(const Culprit *culprit) {
     Mechanism mechanism = culprit->diagnosis.mechanism;
     switch (mechanism_cause(mechanism)) {
@@ -68,14 +70,22 @@ typedef struct {
     const Inquiry *inquiry;
     int side;
     Slice *downstream;
+    NodeId first_parting;
 } Reference;
 
-static bool is_upstream(NodeId id, void *downstream) {
-    return !slice_has(downstream, id);
+static bool is_upstream(NodeId id, void *reference) {
+    return !slice_has(((Reference *)reference)->downstream, id);
+}
+
+/* What integer code made before the runs parted is an input to both alike. */
+static bool is_common_bits(NodeId id, void *data) {
+    const Reference *reference = data;
+    Op op = reference->downstream->graph->nodes[id].op;
+    return id < reference->first_parting && (op == OP_FROM_BITS || op == OP_OPAQUE || op == OP_FROM_INT);
 }
 
 static void evaluate(const Reference *reference, const NodeId *nodes, size_t count, Exact *results) {
-    exact_evaluate(reference->downstream->graph, nodes, count, is_upstream, reference->downstream, results);
+    exact_evaluate(reference->downstream->graph, nodes, count, is_upstream, (void *)reference, results);
 }
 
 static Closer closer_at_comparison(const Reference *reference, Pair decision) {
@@ -109,6 +119,38 @@ static Closer closer_at_decision(const Reference *reference, Pair decision) {
                        : CLOSER_UNKNOWN;
 }
 
+/* Both sides' errors against one meaning of exact. */
+typedef struct {
+    const Reference *reference;
+    ExactGiven *given;
+    const GArray *pairs, *nodes;
+    guint known;
+    double total[SIDES];
+    Exact first;
+    Type first_type;
+} Judgement;
+
+static void *judge(void *data) {
+    Judgement *judgement = data;
+    const Reference *reference = judgement->reference;
+    const Graphs *graphs = &reference->inquiry->graphs;
+    g_autofree Exact *exact = g_new(Exact, judgement->nodes->len);
+    exact_evaluate(graphs->graph[reference->side], (NodeId *)judgement->nodes->data, judgement->nodes->len,
+                   judgement->given, (void *)reference, exact);
+    for (guint i = 0; i < judgement->pairs->len; i++) {
+        Pair pair = g_array_index(judgement->pairs, Pair, i);
+        if (!exact[i].known)
+            continue;
+        for (int side = 0; side < SIDES; side++)
+            judgement->total[side] += exact_relative_error(&exact[i], graphs_value(graphs, side, pair.node[side]));
+        if (judgement->known++ == 0) {
+            judgement->first = exact[i];
+            judgement->first_type = graphs_node(graphs, reference->side, pair.node[reference->side])->type;
+        }
+    }
+    return NULL;
+}
+
 static void closer_by_values(const Reference *reference, Report *report) {
     const Inquiry *inquiry = reference->inquiry;
     int side = reference->side;
@@ -129,27 +171,23 @@ static void closer_by_values(const Reference *reference, Report *report) {
         g_array_append_vals(pairs, inquiry->relayed->data, inquiry->relayed->len);
     for (guint i = 0; i < pairs->len; i++)
         g_array_append_val(nodes, g_array_index(pairs, Pair, i).node[side]);
-    g_autofree Exact *exact = g_new(Exact, nodes->len);
-    evaluate(reference, (NodeId *)nodes->data, nodes->len, exact);
-    guint known = 0;
-    double total[SIDES] = {0};
-    for (guint i = 0; i < pairs->len; i++) {
-        Pair pair = g_array_index(pairs, Pair, i);
-        if (!exact[i].known)
-            continue;
-        for (int judged = 0; judged < SIDES; judged++)
-            total[judged] += exact_relative_error(&exact[i], graphs_value(graphs, judged, pair.node[judged]));
-        if (known++ == 0 && printed) {
-            g_autofree char *text = exact_format(&exact[i], graphs_node(graphs, side, pair.node[side])->type);
-            report->exact = report_string(report, "%s", text);
-        }
-    }
-    if (!known)
+    Judgement whole = {.reference = reference, .given = is_common_bits, .pairs = pairs, .nodes = nodes}, local = whole;
+    local.given = is_upstream;
+    GThread *other = g_thread_new("exact", judge, &whole);
+    judge(&local);
+    g_thread_join(other);
+    /* Roundings that both sides share can favour either by luck, unless the difference stands clear of them. */
+    bool is_clear = whole.known && MAX(whole.total[SIDE_A], whole.total[SIDE_B]) >
+                                       CLEAR_RATIO * MIN(whole.total[SIDE_A], whole.total[SIDE_B]);
+    const Judgement *chosen = is_clear || !local.known ? &whole : &local;
+    if (!chosen->known)
         return;
     report->has_errors = true;
     for (int judged = 0; judged < SIDES; judged++)
-        report->error[judged] = total[judged] / known;
-    report->closer = closer_by_errors(total[SIDE_A], total[SIDE_B]);
+        report->error[judged] = chosen->total[judged] / chosen->known;
+    report->closer = closer_by_errors(chosen->total[SIDE_A], chosen->total[SIDE_B]);
+    g_autofree char *text = exact_format(&chosen->first, chosen->first_type);
+    report->exact = printed ? report_string(report, "%s", text) : NULL;
 }
 
 void closer_of_outputs(const Inquiry *inquiry, const GPtrArray *culprits, Report *report) {
@@ -164,7 +202,7 @@ void closer_of_outputs(const Inquiry *inquiry, const GPtrArray *culprits, Report
     }
     side = MAX(side, SIDE_A);
     g_autoptr(Slice) downstream = downstream_of(inquiry, culprits, side);
-    Reference reference = {inquiry, side, downstream};
+    Reference reference = {inquiry, side, downstream, inquiry->first_parting[side]};
     if (leader->decision.node[SIDE_A])
         report->closer = closer_at_decision(&reference, leader->decision);
     else

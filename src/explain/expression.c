@@ -51,20 +51,36 @@ static Variable *variable_of(Writer *writer, const Term *term, int side) {
     return &g_array_index(writer->variables, Variable, writer->variables->len - 1);
 }
 
-static char *name_of_operand(const Graph *graph, const Node *user, int input) {
-    const Node *held = &graph->nodes[user->in[input]];
-    const Place *place = graph_place(graph, user->place);
-    char *name = place->module && place->described && user->op != OP_CALL
-                     ? module_name_operand(place->module, place->address, &place->operands[input])
-                     : NULL;
-    if (!name && held->op == OP_WIDEN)
-        return name_of_operand(graph, held, 0);
+static char *name_at_use(const Graph *graph, NodeId user, int input) {
+    const Place *place = graph_place(graph, node_source_place(graph, user));
+    return place->module && place->described
+               ? module_name_operand(place->module, place->address, &place->operands[input])
+               : NULL;
+}
+
+/* Debug information often loses a variable just before its last use, so earlier uses in the function may know more. */
+static char *name_at_earlier_use(const Graph *graph, NodeId user, NodeId held) {
+    enum { REACH = 32 };
+    PlaceId caller = graph_place(graph, node_source_place(graph, user))->caller;
+    char *name = NULL;
+    for (NodeId id = user - 1; id > held && user - id <= REACH && !name; id--)
+        for (int i = 0; i < op_arity(graph->nodes[id].op) && !name; i++)
+            if (graph->nodes[id].in[i] == held && graph_place(graph, node_source_place(graph, id))->caller == caller)
+                name = name_at_use(graph, id, i);
+    return name;
+}
+
+static char *name_of_operand(const Graph *graph, NodeId user, int input) {
+    NodeId id = graph->nodes[user].in[input];
+    const Node *held = &graph->nodes[id];
     uint64_t address;
     const Module *module = held->op == OP_INPUT ? graph_locate(graph, node_address(held), &address) : NULL;
-    char *datum = module ? module_name_datum(module, address) : NULL;
-    if (datum)
-        g_free(g_steal_pointer(&name));
-    return datum ? datum : name;
+    char *name = module ? module_name_datum(module, address) : NULL;
+    if (!name)
+        name = name_at_use(graph, user, input);
+    if (!name)
+        name = held->op == OP_WIDEN ? name_of_operand(graph, id, 0) : name_at_earlier_use(graph, user, id);
+    return name;
 }
 
 static void give_name(Writer *writer, Variable *variable, char *name) {
@@ -87,9 +103,7 @@ static void name_variables(Writer *writer, int side) {
             if (!input || input->is_operation || input->negated || node_is_constant(node_in_a(writer, input, side)))
                 continue;
             Variable *variable = variable_of(writer, input, side);
-            char *name = variable->name ? NULL
-                                        : name_of_operand(writer->graphs->graph[side],
-                                                          graphs_node(writer->graphs, side, user->node), i);
+            char *name = variable->name ? NULL : name_of_operand(writer->graphs->graph[side], user->node, i);
             if (name)
                 give_name(writer, variable, name);
         }

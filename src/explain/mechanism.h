@@ -18,7 +18,7 @@ typedef enum {
     X(UNSTABLE_VALUE, NONDETERMINISM, BUG, "this value changes from run to run")                                       \
     X(UNINITIALISED, UNDEFINED_BEHAVIOUR, BUG, "@ reads a value that was never initialised")                           \
     X(OUT_OF_BOUNDS, UNDEFINED_BEHAVIOUR, BUG, "@ reads outside the bounds of an object")                              \
-    X(OTHER_OBJECT, UNDEFINED_BEHAVIOUR, BUG, "the same read finds another object on each side, as if out of bounds")  \
+    X(OTHER_OBJECT, UNDEFINED_BEHAVIOUR, BUG, "one read finds different values: out of bounds, or through an alias")   \
     X(ALIASING, UNDEFINED_BEHAVIOUR, BUG, "@ sees a store made through another type, and # does not")                  \
     X(SIGNED_OVERFLOW, UNDEFINED_BEHAVIOUR, BUG, "an integer overflows, and wraps round in @ only")                    \
     X(FLUSHES, SUBNORMAL_FLUSH, BROKEN_ASSUMPTION, "@ flushes a subnormal number to zero")                             \
@@ -27,6 +27,8 @@ typedef enum {
       "@ computed this while compiling, and ignored the rounding mode")                                                \
     X(MOVES_SIGN, ROUNDING_MODE, BROKEN_ASSUMPTION, "@ moves a sign, which matters under this rounding mode")          \
     X(TRADES_PLACES, EVALUATION_ORDER, BUG, "the calls run in another order, so their values trade places")            \
+    X(READS_EARLY, EVALUATION_ORDER, BUG,                                                                              \
+      "one side reads a variable before a call that changes it, and the other after")                                  \
     X(BAD_CONVERSION, CONVERSION, BUG, "@ converts a value to an integer type that cannot hold it")                    \
     X(PLAIN_COMPLEX, COMPLEX_RANGE, BROKEN_ASSUMPTION,                                                                 \
       "@ uses the textbook complex formula, without scaling or care for NaN")                                          \

@@ -26,16 +26,23 @@ static bool has_same_callers(const Graphs *graphs, int side, PlaceId one, PlaceI
     return first->len == second->len && users + 1 < first->len;
 }
 
-/* True if the value that A lacks at this stop is one that B lacks at another. */
+/* True if the stops hand their values round in a ring: each has in B what the next has in A. */
 static bool is_part_of_swap(const Inquiry *inquiry, const Stop *stop) {
+    enum { LONGEST_RING = 8 };
     const Graphs *graphs = &inquiry->graphs;
-    bool gives = false, takes = false;
-    for (guint i = 0; i < inquiry->stops->len; i++) {
-        Pair own = stop->region.root, other = g_array_index(inquiry->stops, Stop, i).region.root;
-        gives |= pair_is_same_real(graphs, (Pair){.node = {own.node[SIDE_A], other.node[SIDE_B]}});
-        takes |= pair_is_same_real(graphs, (Pair){.node = {other.node[SIDE_A], own.node[SIDE_B]}});
+    NodeId in_b = stop->region.root.node[SIDE_B];
+    for (int length = 1; length < LONGEST_RING && in_b; length++) {
+        NodeId next = 0;
+        for (guint i = 0; i < inquiry->stops->len && !next; i++) {
+            Pair other = g_array_index(inquiry->stops, Stop, i).region.root;
+            if (pair_is_same_real(graphs, (Pair){.node = {other.node[SIDE_A], in_b}}))
+                next = other.node[SIDE_B];
+        }
+        if (next && pair_is_same_real(graphs, (Pair){.node = {stop->region.root.node[SIDE_A], next}}))
+            return true;
+        in_b = next;
     }
-    return gives && takes;
+    return false;
 }
 
 static NodeId user_of(const Inquiry *inquiry, const Stop *stop, int side) {
@@ -75,7 +82,8 @@ Diagnosis misplaced_by_order(const Inquiry *inquiry, const Stop *stop) {
         if (other == own->place)
             continue;
         is_one_call = false;
-        if (has_same_callers(graphs, side, own->place, other)) {
+        bool is_one_line = graphs_line(graphs, side, twin) == graphs_line(graphs, side, stop->region.root.node[side]);
+        if ((is_swap || is_one_line) && has_same_callers(graphs, side, own->place, other)) {
             is_one_statement = true;
             at_calls.shown_side = side;
         }
@@ -86,6 +94,34 @@ Diagnosis misplaced_by_order(const Inquiry *inquiry, const Stop *stop) {
         return at_calls;
     /* Values from one call are turns of a loop, which were stored in order and fetched out of it. */
     return is_swap ? at_users(inquiry, stop, MECHANISM_TRADES_PLACES) : (Diagnosis){0};
+}
+
+/* True if `inner` ran in a function that one of the reader's statements called, beside the reader and not above it. */
+static bool is_in_sibling_call(const Graphs *graphs, int side, NodeId inner, const GArray *reader) {
+    g_autoptr(GArray) frames = g_array_new(false, false, sizeof(Frame));
+    guint users =
+        statements_chain(graphs->statements, side, graphs_node(graphs, side, inner)->place, CHAIN_WHOLE, frames);
+    for (guint i = users + 1; i < frames->len; i++) {
+        const Frame *call = &g_array_index(frames, Frame, i);
+        for (guint k = 0; k < reader->len; k++) {
+            const Frame *own = &g_array_index(reader, Frame, k);
+            if (own->line && own->line == call->line && !g_strcmp0(own->file, call->file))
+                return k == 0 || g_strcmp0(own[-1].function, call[-1].function);
+        }
+    }
+    return false;
+}
+
+/* A constant does not show where it was stored, so any call just before its use may have done it. */
+static bool is_stored_by_sibling(const Graphs *graphs, int side, NodeId value, NodeId user) {
+    enum { RECENT = 16 };
+    g_autoptr(GArray) reader = g_array_new(false, false, sizeof(Frame));
+    statements_chain(graphs->statements, side, graphs_node(graphs, side, user)->place, CHAIN_WHOLE, reader);
+    bool found = is_in_sibling_call(graphs, side, value, reader);
+    for (NodeId id = user - 1;
+         id > 0 && user - id <= RECENT && !found && node_is_constant(graphs_node(graphs, side, value)); id--)
+        found = is_in_sibling_call(graphs, side, id, reader);
+    return found;
 }
 
 static bool was_steered(const Graphs *graphs, Pair users) {
@@ -103,11 +139,18 @@ Diagnosis misplaced_by_address(const Inquiry *inquiry, const Stop *stop) {
         (node_is_constant(a) && node_is_constant(b)))
         return (Diagnosis){0};
     bool is_other_line = line != graphs_line(graphs, SIDE_B, root.node[SIDE_B]);
-    bool is_known_to_both = find_twin(graphs, SIDE_A, root) || find_twin(graphs, SIDE_B, root);
+
     Pair users = {.node = {user_of(inquiry, stop, SIDE_A), user_of(inquiry, stop, SIDE_B)}};
     bool is_one_reader =
         users.node[SIDE_A] && users.node[SIDE_B] && pair_likeness_of_origin(graphs, users) == LIKE_STATEMENT;
-    return is_other_line && is_known_to_both && is_one_reader && !was_steered(graphs, users)
-               ? at_users(inquiry, stop, MECHANISM_OTHER_OBJECT)
-               : (Diagnosis){0};
+    bool is_older = expression_result(&stop->region.side[SIDE_A])->partner ||
+                    expression_result(&stop->region.side[SIDE_B])->partner;
+    if (!(is_other_line || is_older) || !is_one_reader || was_steered(graphs, users))
+        return (Diagnosis){0};
+    bool is_unsequenced = false;
+    for (int side = 0; side < SIDES; side++)
+        is_unsequenced |= is_stored_by_sibling(graphs, side, root.node[side], users.node[side]);
+    if (!is_unsequenced && !find_twin(graphs, SIDE_A, root) && !find_twin(graphs, SIDE_B, root))
+        return (Diagnosis){0};
+    return at_users(inquiry, stop, is_unsequenced ? MECHANISM_READS_EARLY : MECHANISM_OTHER_OBJECT);
 }

@@ -224,13 +224,13 @@ static guint floats_read(const Graph *graph, NodeId id, NodeId *last) {
     return count;
 }
 
-/* A sign that integer code flipped, on one side only. Such a negation has no floating-point operands. */
+/* No optimisation changes a sign, but a store to the sign bit through another type can be overlooked. */
 static Diagnosis of_sign_bit(const Graphs *graphs, const Region *region, Diagnosis diagnosis) {
     for (int side = 0; side < SIDES && region_inputs_agree(graphs, region); side++) {
         const Expression *expression = &region->side[side];
         for (const Term *term = expression->terms; term < expression->terms + expression->count; term++) {
             const Node *node = graphs_node(graphs, side, term->node);
-            if (node->op == OP_NEG && !graph_place(graphs->graph[side], node->place)->described)
+            if (node->op == OP_NEG && (term->is_operation || term->negated))
                 return suspected(named(at_node(graphs, diagnosis, side, term->node), MECHANISM_ALIASING, side));
         }
     }
@@ -244,7 +244,8 @@ static Diagnosis of_punning(const Graphs *graphs, const Region *region, Diagnosi
     for (int side = 0; side < SIDES; side++)
         count[side] = floats_read(graphs->graph[side], region->root.node[side], &last[side]);
     if (count[SIDE_A] == count[SIDE_B])
-        return of_sign_bit(graphs, region, diagnosis);
+        return region->is_partial || !has_paired_input(&region->side[SIDE_A]) ? diagnosis
+                                                                              : of_sign_bit(graphs, region, diagnosis);
     int reader = count[SIDE_B] > count[SIDE_A];
     const Graph *graph = graphs->graph[reader];
     NodeId id = last[reader] + 1;

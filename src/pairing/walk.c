@@ -215,6 +215,15 @@ static void follow_lockstep(Walk *walk, Lockstep fit, double weight) {
         pass_through(walk, is_equivalent, weight);
 }
 
+/* Round numbers turn up everywhere; one that fills a float's significand does not. */
+static bool may_be_chance(const Graphs *graphs, const Region *region) {
+    enum { ROUND_BITS = 16 };
+    int behind = expression_result(&region->side[SIDE_A])->partner ? SIDE_A : SIDE_B, exponent;
+    long double leading =
+        ldexpl(frexpl(graphs_value(graphs, behind, region->root.node[behind]), &exponent), ROUND_BITS);
+    return leading == truncl(leading);
+}
+
 static int32_t search_limit(const Graphs *graphs, Pair pair, bool is_near) {
     bool has_leaf = node_is_leaf(graphs_node(graphs, SIDE_A, pair.node[SIDE_A])) ||
                     node_is_leaf(graphs_node(graphs, SIDE_B, pair.node[SIDE_B]));
@@ -256,7 +265,8 @@ static void step_through_values(Walk *walk, Pair pair, double weight) {
     }
     /* One side may have taken more turns of a loop, or their values may be equal by chance: keep both in mind. */
     bool is_whole = !region->is_partial, is_ahead = is_whole && is_one_sided(region);
-    bool goes_on = fit.fits && (is_ahead ? is_same_line : looks_alike || (!is_whole && fit.best >= LIKE_STATEMENT));
+    bool goes_on = fit.fits && (is_ahead ? is_same_line && may_be_chance(graphs, region)
+                                         : looks_alike || (!is_whole && fit.best >= LIKE_STATEMENT));
     if (!goes_on)
         stop(walk, region, (Pair){0}, weight);
     else if (is_ahead || (!is_near && !is_same_line))

@@ -219,8 +219,8 @@ Printed recording_find_printed(const Recording *recording, const Token *token) {
     uint32_t marker = clues.marker || !file ? clues.marker : marker_of_write(file, token->offset);
     set_marker(&printed, recording->written, marker);
     printed.followed = marker || clues.integer;
-    if (is_number && file)
-        printed.node = follow(&search, file, &clues, marker);
+    /* A word may be a checksum in hexadecimal. */
+    printed.node = is_number && file ? follow(&search, file, &clues, marker) : clues.integer;
     bool is_plain_count = token->kind == TOKEN_INTEGER && clues.marker;
     if (is_number && !printed.node && !is_plain_count)
         guess_by_value(&search, &printed);
