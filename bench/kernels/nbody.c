@@ -1,4 +1,4 @@
-/* nbody STEPS: 64 bodies under gravity, at about 55,000 operations a step. Prints the kinetic energy. */
+/* nbody STEPS: 64 bodies under gravity, at about 55,000 operations a step. Prints the energy and some speeds. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,4 +46,6 @@ int main(int argc, char **argv) {
         for (int axis = 0; axis < 3; axis++)
             energy += 0.5 * bodies[i].mass * bodies[i].velocity[axis] * bodies[i].velocity[axis];
     printf("%.17g\n", energy);
+    for (int i = 0; i < BODIES; i += 8)
+        printf("%.17g\n", bodies[i].velocity[0]);
 }

@@ -51,6 +51,7 @@ static Slice *downstream_of(const Inquiry *inquiry, const GPtrArray *culprits, i
             if (term->is_operation || example->count == 1)
                 g_hash_table_add(guilty, GUINT_TO_POINTER(graphs_line(graphs, side, term->node)));
     }
+    slice_close(inquiry->slice[side]);
     Slice *downstream = slice_new(graphs->graph[side]);
     for (NodeId id = 0; (id = slice_next(inquiry->slice[side], id));) {
         const Node *node = graphs_node(graphs, side, id);

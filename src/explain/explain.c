@@ -179,7 +179,6 @@ static void follow_leads(Inquiry *inquiry) {
 static void drop_harmless(Inquiry *inquiry, GPtrArray *culprits) {
     if (culprits->len < 2 || culprits->len > MOST_SUBSTITUTED)
         return;
-    inquiry_close_slices(inquiry);
     for (guint i = culprits->len; i-- > 0 && culprits->len > 1;) {
         const Culprit *culprit = culprits->pdata[i];
         if (culprit->diagnosis.proof == PROOF_DATAFLOW && !culprit->decision.node[SIDE_A] &&
@@ -218,7 +217,6 @@ void explain(const Evidence *evidence, Report *report) {
     drop_harmless(&inquiry, culprits);
     if (evidence->same_side)
         blame_nondeterminism(culprits);
-    inquiry_close_slices(&inquiry);
     describe_culprits(&inquiry, culprits, report);
     closer_of_outputs(&inquiry, culprits, report);
 }

@@ -30,7 +30,7 @@ typedef struct {
     Proof proof;         /* of what the current walk finds */
     GArray *stops;       /* of Stop: those that no glance explained */
     double open_weight;  /* of all such stops, kept or not */
-    Slice *slice[SIDES]; /* of everything that was walked from; closed only by inquiry_close_slices */
+    Slice *slice[SIDES]; /* of everything that was walked from; closed when needed */
     Pair decision;       /* the first comparison or conversion that the current walk went through */
     GArray *relayed;     /* of Pair: results that reached the outputs through a pipe or a file */
     Pair amplifier;

@@ -82,7 +82,8 @@ Diagnosis misplaced_by_order(const Inquiry *inquiry, const Stop *stop) {
         if (other == own->place)
             continue;
         is_one_call = false;
-        bool is_one_line = graphs_line(graphs, side, twin) == graphs_line(graphs, side, stop->region.root.node[side]);
+        bool is_one_line = pair_likeness_of_origin(graphs, stop->region.root) >= LIKE_OP &&
+                           graphs_line(graphs, side, twin) == graphs_line(graphs, side, stop->region.root.node[side]);
         if ((is_swap || is_one_line) && has_same_callers(graphs, side, own->place, other)) {
             is_one_statement = true;
             at_calls.shown_side = side;
@@ -138,7 +139,7 @@ Diagnosis misplaced_by_address(const Inquiry *inquiry, const Stop *stop) {
     if (!statement_is_line(line) || a->type == TYPE_INT || b->type == TYPE_INT ||
         (node_is_constant(a) && node_is_constant(b)))
         return (Diagnosis){0};
-    bool is_other_line = line != graphs_line(graphs, SIDE_B, root.node[SIDE_B]);
+    bool is_other_line = pair_likeness_of_origin(graphs, root) != LIKE_STATEMENT;
 
     Pair users = {.node = {user_of(inquiry, stop, SIDE_A), user_of(inquiry, stop, SIDE_B)}};
     bool is_one_reader =

@@ -56,7 +56,8 @@ static bool changes_an_output(const Inquiry *inquiry, const Slice *changed) {
 bool substitution_may_matter(const Inquiry *inquiry, const Culprit *culprit) {
     if (culprit->substitutes->len != culprit->occurrences)
         return true;
-    const Slice *feeding = inquiry->slice[SIDE_A];
+    Slice *feeding = inquiry->slice[SIDE_A];
+    slice_close(feeding);
     g_autoptr(Slice) changed = slice_new(feeding->graph);
     g_autoptr(GHashTable) values = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     Trial trial = {feeding->graph, changed, values};

@@ -115,9 +115,11 @@ long double op_apply_rounded(const Node *node, unsigned mode, const long double 
     volatile long double pinned[3], result;
     for (int i = 0; i < 3; i++)
         pinned[i] = mode & MODE_FLUSH_INPUTS ? flushed(input_type, in[i]) : in[i];
-    fesetround(directions[mode & MODE_ROUNDING]);
+    if (mode & MODE_ROUNDING)
+        fesetround(directions[mode & MODE_ROUNDING]);
     result = apply_in_type(node, (long double[]){pinned[0], pinned[1], pinned[2]});
-    fesetround(FE_TONEAREST);
+    if (mode & MODE_ROUNDING)
+        fesetround(FE_TONEAREST);
     return mode & MODE_FLUSH_RESULTS ? flushed(node->type, result) : result;
 }
 

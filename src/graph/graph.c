@@ -108,7 +108,7 @@ static uint16_t half_bits(long double value) {
     return sign | (((exponent + 14) << 10) + lrintl(ldexpl(size, 10 - exponent)));
 }
 
-long double node_value(const Node *node) {
+long double node_decode(const Node *node) {
     Encoding encoding = {.bits = node->bits, .exponent = node->exponent};
     switch (node->type) {
     case TYPE_F64:

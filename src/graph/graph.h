@@ -190,7 +190,14 @@ int type_precision(Type type);
 const char *type_name(Type type);
 
 /* The node's value, exactly. OP_INTEGER and OP_COMPARE have none. */
-long double node_value(const Node *node);
+long double node_decode(const Node *node);
+static inline long double node_value(const Node *node) {
+    union {
+        uint64_t bits;
+        double value;
+    } usual = {node->bits};
+    return G_LIKELY(node->type == TYPE_F64) ? usual.value : node_decode(node);
+}
 /* Rounds `value` to the node's type, to nearest, and stores it. */
 void node_set_value(Node *node, long double value);
 static inline uint64_t node_address(const Node *node) {

@@ -12,38 +12,6 @@ double relative_distance(long double x, long double y) {
     return (double)(fabsl(x - y) / MAX(fabsl(x), fabsl(y)));
 }
 
-NodeId skip_widening(const Graph *graph, NodeId id) {
-    const Node *node = &graph->nodes[id];
-    /* Widening changes a subnormal if inputs are flushed. */
-    while (node->op == OP_WIDEN && node->in[0] &&
-           (!node->mode || values_agree(node_value(node), node_value(&graph->nodes[node->in[0]])))) {
-        id = node->in[0];
-        node = &graph->nodes[id];
-    }
-    return id;
-}
-
-void pair_values(const Graphs *graphs, Pair pair, long double value[SIDES]) {
-    value[SIDE_A] = graphs_value(graphs, SIDE_A, pair.node[SIDE_A]);
-    value[SIDE_B] = graphs_value(graphs, SIDE_B, pair.node[SIDE_B]);
-    if (pair.negated)
-        value[SIDE_B] = -value[SIDE_B];
-}
-
-bool pair_agrees(const Graphs *graphs, Pair pair) {
-    const Node *a = graphs_node(graphs, SIDE_A, pair.node[SIDE_A]), *b = graphs_node(graphs, SIDE_B, pair.node[SIDE_B]);
-    if (!node_has_value(a) || !node_has_value(b))
-        return false;
-    long double value[SIDES];
-    pair_values(graphs, pair, value);
-    return values_agree(value[SIDE_A], value[SIDE_B]);
-}
-
-bool pair_is_same_real(const Graphs *graphs, Pair pair) {
-    uint32_t b = graphs_node(graphs, SIDE_B, pair.node[SIDE_B])->fingerprint;
-    return graphs_node(graphs, SIDE_A, pair.node[SIDE_A])->fingerprint == (pair.negated ? fingerprint_negated(b) : b);
-}
-
 double pair_epsilon(const Graphs *graphs, Pair pair) {
     return MAX(type_epsilon(graphs_node(graphs, SIDE_A, pair.node[SIDE_A])->type),
                type_epsilon(graphs_node(graphs, SIDE_B, pair.node[SIDE_B])->type));

@@ -93,10 +93,29 @@ static void try_views(const Graphs *graphs, const View view[SIDES], bool commute
         try_order(graphs, view, true, tolerance, best);
 }
 
+static bool is_tiny(const Node *node) {
+    return fabsl(node_value(node)) < type_smallest_normal(node->type);
+}
+
+/* -ffast-math runs everything with flushing on, which matters only among the smallest numbers. */
+static bool modes_matter(const Graphs *graphs, const Fit *fit) {
+    const View *a = &fit->view[SIDE_A];
+    unsigned differing =
+        graphs_node(graphs, SIDE_A, a->node)->mode ^ graphs_node(graphs, SIDE_B, fit->view[SIDE_B].node)->mode;
+    if (!differing || differing & MODE_ROUNDING)
+        return differing;
+    bool has_tiny =
+        is_tiny(graphs_node(graphs, SIDE_A, a->node)) || is_tiny(graphs_node(graphs, SIDE_B, fit->view[SIDE_B].node));
+    for (int i = 0; i < a->count; i++)
+        has_tiny |= is_tiny(graphs_node(graphs, SIDE_A, a->operand[i]));
+    return has_tiny;
+}
+
 static bool is_same_operation(const Graphs *graphs, const Fit *fit, Pair root) {
     const View *a = &fit->view[SIDE_A], *b = &fit->view[SIDE_B];
     const Node *x = graphs_node(graphs, SIDE_A, a->node), *y = graphs_node(graphs, SIDE_B, b->node);
-    if (x->op != y->op || x->type != y->type || x->mode != y->mode || root.negated || a->narrowing || b->narrowing)
+    if (x->op != y->op || x->type != y->type || modes_matter(graphs, fit) || root.negated || a->narrowing ||
+        b->narrowing)
         return false;
     if ((x->op == OP_SUB && fit->order[0]) || (x->op == OP_SCALE && x->detail != y->detail))
         return false;
