@@ -47,6 +47,9 @@ static void assert_headline(const char *text_a, const char *text_b, const char *
 static void layout_and_spelling_do_not_count(void **state) {
     (void)state;
     assert_texts_differ("x =  9.5\ny = 1\n", "\xef\xbb\xbfx=9.5\r\n\r\n\ty = 1", "");
+    assert_texts_differ("0x1.8000000000000000000001p+0", "0x3.0000000000000000000002p-1", "");
+    assert_texts_differ("0xd41d8cd98f00b204e9800998ecf8427e", "0xd41d8cd98f00b204e9800998ecf8427f",
+                        "1:0xd41d8cd98f00b204e9800998ecf8427e|0xd41d8cd98f00b204e9800998ecf8427f");
     assert_texts_differ("1.0D+03 nan inf 0.5 +2", "1000 NaN Infinity 0x1p-1 2.000", "");
     static const char padded[] = "the name\0\0 is here, with 1.5";
     g_autoptr(Output) a = output_of(NULL, padded, sizeof padded), b = text_output("the name is here, with 1.25");

@@ -219,11 +219,11 @@ Token scan_token(Lexeme lexeme) {
     return token;
 }
 
-/* From the first decimal digit that is not zero to the last. Empty for hexadecimal, whose digits shift. */
+/* From the first digit that is not zero to the last. */
 static Span significant_digits(Span number) {
     Span digits = after(number, is_sign(*number.start));
     Numeral numeral = match_numeral(digits);
-    digits.end = digits.start + (numeral.prefix ? 0 : numeral_length(numeral) - numeral.exponent);
+    digits = (Span){digits.start + numeral.prefix, digits.start + numeral_length(numeral) - numeral.exponent};
     while (digits.start < digits.end && strchr("0.", *digits.start))
         digits.start++;
     while (digits.start < digits.end && strchr("0.", digits.end[-1]))
@@ -231,7 +231,27 @@ static Span significant_digits(Span number) {
     return digits;
 }
 
+static bool is_hexadecimal(Span number) {
+    return match_numeral(after(number, is_sign(*number.start))).prefix;
+}
+
+/* Hexadecimal digits shift with the exponent, but their bits do not. */
+static char *significant_bits(Span number) {
+    Span digits = significant_digits(number);
+    GString *bits = g_string_new("");
+    for (const char *digit = digits.start; digit < digits.end; digit++)
+        for (int bit = 3; bit >= 0 && *digit != '.'; bit--)
+            g_string_append_c(bits, g_ascii_xdigit_value(*digit) >> bit & 1 ? '1' : ' ');
+    return g_strstrip(g_string_free(bits, false));
+}
+
 bool scan_same_digits(Span a, Span b) {
+    if (is_hexadecimal(a) != is_hexadecimal(b))
+        return true;
+    if (is_hexadecimal(a)) {
+        g_autofree char *bits_of_a = significant_bits(a), *bits_of_b = significant_bits(b);
+        return g_str_equal(bits_of_a, bits_of_b);
+    }
     a = significant_digits(a);
     b = significant_digits(b);
     if (!span_length(a) || !span_length(b))
