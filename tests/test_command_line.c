@@ -50,6 +50,7 @@ static void trouble_names_its_cause(void **state) {
         {"results 'mkdir d' 'mkdir d' --compare d", "cannot compare d"},
         {"results true true --reset 'exit 4'", "--reset `exit 4` failed with status 4"},
         {"results true 'sleep 100' --timeout 0.2", "B did not end within 0.2 s"},
+        {"results true 'sleep 100' --timeout 1", "note: A ended in time, with status 0"},
         {"results yes true", "A printed more than 128 MiB"},
         {"results -a gcc -b 'gcc -Dreturn=oops' m.c", "cannot build B: `gcc -Dreturn=oops m.c` failed\n"},
         {"results -a no-such-cc -b gcc m.c", "no-such-cc: not found"},

@@ -110,18 +110,23 @@ static void reap(Running *running) {
     running->deadline = g_get_monotonic_time() + GRACE_MICROSECONDS;
 }
 
-static bool check_deadline(Running *running, const Input *input, GError **error) {
-    if (is_finished(running) || g_get_monotonic_time() < running->deadline)
-        return true;
-    if (running->exit < 0) {
-        running->process->abandoned = true;
-        stop_watching(running);
-        return true;
-    }
+static bool is_overdue(const Running *running) {
+    return !is_finished(running) && g_get_monotonic_time() >= running->deadline;
+}
+
+/* No run can show that a program would never end, so even a hang on one side is trouble and not a difference. */
+static bool fail_with_timeout(const Running *late, const Running *all, size_t count, const Input *input,
+                              GError **error) {
+    g_autoptr(GString) notes = g_string_new("");
+    for (size_t i = 0; i < count; i++)
+        if (all[i].exit < 0)
+            g_string_append_printf(notes, "\nnote: %s ended in time, with status %d", all[i].process->label,
+                                   all[i].process->status);
+    if (input_is_open(input))
+        g_string_append(notes, "\nnote: it may be waiting for standard input, which is still open");
     g_set_error(error, ABWHY_ERROR, ABWHY_ERROR_LIMIT,
-                "%s did not end within %g s%s\nhelp: --timeout SECONDS allows more", running->process->label,
-                running->process->timeout,
-                input_is_open(input) ? "\nnote: it may be waiting for standard input, which is still open" : "");
+                "%s did not end within %g s%s\nhelp: --timeout SECONDS allows more", late->process->label,
+                late->process->timeout, notes->str);
     return false;
 }
 
@@ -133,9 +138,10 @@ static bool attend(Running *running, const struct pollfd watches[WATCHES], Input
         return false;
     if (watches[WATCH_EXIT].revents)
         reap(running);
-    if (is_finished(running))
+    running->process->abandoned |= running->exit < 0 && is_overdue(running);
+    if (is_finished(running) || running->process->abandoned)
         stop_watching(running);
-    return check_deadline(running, input, error);
+    return true;
 }
 
 static bool attend_until_finished(Running *all, size_t count, Input *input, GError **error) {
@@ -161,6 +167,9 @@ static bool attend_until_finished(Running *all, size_t count, Input *input, GErr
         for (size_t i = 0; i < count; i++)
             if (!attend(&all[i], &watches[i * WATCHES], input, error))
                 return false;
+        for (size_t i = 0; i < count; i++)
+            if (all[i].exit >= 0 && is_overdue(&all[i]))
+                return fail_with_timeout(&all[i], all, count, input, error);
     }
 }
 
