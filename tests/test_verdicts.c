@@ -63,6 +63,66 @@ static void a_varying_result_is_unstable_whatever_it_is_called(void **state) {
     assert_string_equal(json_text_at(ran->results, "findings.0.cause"), "nondeterminism");
 }
 
+static void a_result_seeded_from_the_clock_is_no_timer(void **state) {
+    (void)state;
+    static const char *const results[] = {
+        "srand48(getpid()); double r = drand48();",
+        "double r = getpid() % 1000 / 1001. + 1e-4; for (int i = 0; i < 9; i++) r = 3.9 * r * (1 - r);",
+        "double r = total + 1e-3 * now();",
+        "double r = total * getpid();",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(results); i++) {
+        g_autofree char *body = g_strconcat(results[i], "printf(\"%.17g\\n\", r);", NULL);
+        g_autoptr(Ran) ran = ask(body, "-DREGROUP", "");
+        assert_verdict(ran, "unstable", "A disagrees with itself");
+    }
+}
+
+static void rates_and_statistics_of_times_are_noise(void **state) {
+    (void)state;
+    g_autoptr(Ran) ran = ask("double start = now(); usleep(100); double t = now() - start, u = now() - start;"
+                             "printf(\"%.9g %.9g %.9g %.9g\\n\", total / t, t / total, t / u, t * t + u * u);",
+                             "", "");
+    assert_verdict(ran, "same", "agree");
+}
+
+static void a_timer_is_noise_through_a_pipe(void **state) {
+    (void)state;
+    g_autoptr(Ran) ran = ask("printf(\"%.0f\\n\", now() * 1e6 + .25);", "", "--run-a '{} | cat' --run-b '{} | cat'");
+    assert_verdict(ran, "same", "agree");
+}
+
+static void a_verdict_or_checksum_that_varies_is_a_result(void **state) {
+    (void)state;
+    static const char *const bodies[] = {
+        "puts(*SIDE == 'b' && next_run() % 2 ? \"FAILED\" : \"PASSED\");",
+        "if (*SIDE == 'b' && next_run() % 2) puts(\"no convergence\");",
+        "printf(\"%lx\\n\", 0xfedcba9876543210 + (*SIDE == 'b' ? next_run() : 0));",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(bodies); i++) {
+        g_autoptr(Ran) ran = ask(bodies[i], "", "");
+        assert_verdict(ran, "unstable", "B disagrees with itself");
+    }
+}
+
+static void progress_and_generated_names_are_noise(void **state) {
+    (void)state;
+    g_autoptr(Ran) ran = ask("long n = next_run(); for (int i = 0; i < n; i++) fprintf(stderr, \"done %d%%\\r\", i);"
+                             "printf(\"/tmp/%ldab %lu %08lx-aaaa-4bbb-8ccc-0123456789ab\\n%.17g\\n\","
+                             " n, (unsigned long)&n, n + 0xa0000000, total);",
+                             "-DREGROUP", "");
+    assert_verdict(ran, "differ", "line 2 is 0.60000000000000009 in A");
+    assert_int_equal(json_integer_value(json_at(ran->results, "differences")), 1);
+}
+
+static void without_a_trace_only_the_timer_of_a_line_is_noise(void **state) {
+    (void)state;
+    g_autoptr(Ran) ran = ask("double sum = 0; for (int i = 0; i < 70000000 * (*SIDE - 'a'); i++) sum += x;"
+                             "printf(\"took %.9f s, sum %.1f\\n\", now(), sum + next_run());",
+                             "", "");
+    assert_verdict(ran, "unstable", "is 1.0 in run 1 and 2.0 in run 2");
+}
+
 static void instability_may_show_only_in_the_traced_run(void **state) {
     (void)state;
     g_autoptr(Ran) ran = ask("printf(\"%.17g\\n\", next_run() == 3 ? x + (y + z) + x : total);", "-DREGROUP", "");
@@ -115,6 +175,12 @@ int main(void) {
         cmocka_unit_test(a_result_counts_beside_noise),
         cmocka_unit_test(a_timer_that_repeats_is_still_noise),
         cmocka_unit_test(a_varying_result_is_unstable_whatever_it_is_called),
+        cmocka_unit_test(a_result_seeded_from_the_clock_is_no_timer),
+        cmocka_unit_test(rates_and_statistics_of_times_are_noise),
+        cmocka_unit_test(a_timer_is_noise_through_a_pipe),
+        cmocka_unit_test(a_verdict_or_checksum_that_varies_is_a_result),
+        cmocka_unit_test(progress_and_generated_names_are_noise),
+        cmocka_unit_test(without_a_trace_only_the_timer_of_a_line_is_noise),
         cmocka_unit_test(instability_may_show_only_in_the_traced_run),
         cmocka_unit_test(instability_may_hide_from_the_trace),
         cmocka_unit_test(a_crash_that_comes_and_goes_is_unstable),

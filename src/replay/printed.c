@@ -6,6 +6,7 @@ enum {
     MOST_MARKERS_TRIED = 64,  /* back from a digit, within its call */
     MOST_NODES_VISITED = 512, /* back through the integer code of a formatter that has no symbol */
     MOST_NODES_INDEXED = 1 << 21,
+    LEAST_ROUNDED_INTEGER = 10000,
 };
 
 typedef struct {
@@ -184,10 +185,12 @@ static void set_marker(Printed *printed, const Written *written, uint32_t number
     }
 }
 
-/* For text that went through a pipe or a file. Digits alone match too much by chance to be sought among all nodes. */
+/* For text that went through a pipe or a file. Digits alone match too much by chance to be sought among all nodes,
+ * or, unless there are many, to be taken for a float that "%g" rounded. */
 static void guess_by_value(Search *search, Printed *printed) {
     bool is_integer = search->token->kind == TOKEN_INTEGER;
-    search->slack = is_integer ? 0 : search->token->resolution / 2;
+    search->slack =
+        is_integer && fabsl(search->token->value) < LEAST_ROUNDED_INTEGER ? 0 : search->token->resolution / 2;
     for (int which = 0; which < 2 - is_integer && !printed->node; which++) {
         const Candidate *found = find_by_value(search, index_by_value(search, which));
         printed->node = found ? found->node : 0;

@@ -4,10 +4,10 @@
 #include "outputs/contrast.h"
 #include "side/sides.h"
 
-/* For two runs of one side. Addresses and timestamps that vary are noise by their text. So is a word, unless the trace
- * shows that it was computed. A number is noise only if the trace says so. Either run may be traced, or neither. */
+/* For two runs of one side. Addresses, dates, generated names and progress marks that vary are noise by their text.
+ * Another number is noise only if the trace says so. Either run may be traced, or neither. */
 void noise_mark_within_side(const Run *first, const Run *second, const Rules *rules);
-/* The same where no trace can be had: words are noise, and so are numbers in a line that reads like a timer. */
+/* The same where no trace can be had: a number is noise if it reads like a timer. */
 void noise_guess_within_side(const Run *first, const Run *second, const Rules *rules);
 /* Contrasts a run of each side, and marks what noise is left: a coarse timer or an address may repeat within a side. */
 Contrast *noise_free_contrast(Run *const run[SIDES], const Rules *rules);

@@ -60,11 +60,29 @@ static guint count_noise(const Output *output) {
     return count;
 }
 
+/* The line of the first token that is noise, or NULL. */
+static char *first_noisy_line(const Output *output) {
+    for (guint index = 0; index < output->streams->len; index++) {
+        const Stream *stream = output_stream(output, index);
+        g_autoptr(GList) offsets = g_hash_table_get_keys(stream->noise);
+        size_t first = SIZE_MAX;
+        for (const GList *offset = offsets; offset; offset = offset->next)
+            first = MIN(first, GPOINTER_TO_SIZE(offset->data));
+        if (offsets && layout_of((const Stream *[]){stream, stream}).format == FORMAT_TEXT)
+            return stream_line_at(stream, first);
+    }
+    return NULL;
+}
+
 static void remark_on_noise(Report *report, Run *const run[SIDES]) {
-    guint count = MAX(count_noise(run[SIDE_A]->output), count_noise(run[SIDE_B]->output));
+    const Output *a = run[SIDE_A]->output, *b = run[SIDE_B]->output;
+    const Output *noisier = count_noise(a) >= count_noise(b) ? a : b;
+    guint count = count_noise(noisier);
+    g_autofree char *line = first_noisy_line(noisier);
+    g_autofree char *where = line ? g_strdup_printf(", %sin `%s`", count == 1 ? "" : "the first ", line) : NULL;
     if (count)
-        ADD_REMARK(report, "%u %s left out as noise (times, addresses or words that change from run to run)", count,
-                   count == 1 ? "item is" : "items are");
+        ADD_REMARK(report, "%u %s left out as noise (times, addresses or generated names)%s", count,
+                   count == 1 ? "item is" : "items are", where ? where : "");
 }
 
 /* 1234,5678 may be one number or two, and is read as two. */
@@ -92,6 +110,9 @@ static const char *same_headline(const Output *a, const Output *b, const Rules *
                    : "neither side prints anything (--compare FILE compares a file that they write)";
     if (is_identical && !count_noise(a) && !count_noise(b))
         return "the outputs of A and B are identical";
+    bool leaves_out = count_noise(a) || count_noise(b) || (rules->ignored && rules->ignored->len);
+    if (!leaves_out && !rules->tolerance.given)
+        return "A and B agree in every number and word, though not in spacing or spelling";
     return rules->tolerance.given ? "A and B agree within the tolerance" : "A and B agree in every number that counts";
 }
 

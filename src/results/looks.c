@@ -1,0 +1,59 @@
+#include "results/looks.h"
+
+enum { REACH = 160 };
+
+/* The patterns see the token's line, with \x01 before the token and \x02 after it. */
+static const char *const patterns[LOOK_COUNT] = {
+    /* Where Linux puts programs, heaps, libraries and stacks on x86-64. */
+    [LOOK_POINTER] = "\1(?i)0x(0000)?[567][0-9a-f]{11}\2",
+    [LOOK_ADDRESS] = "\1(?i)(0x0*[0-9a-f]{6,12}|(0000)?[567][0-9a-f]{11}|(9[3-9]|1[0-4]\\d)\\d{12})\2",
+    [LOOK_HASH] = "\1(?i)(0x)?[0-9a-f]{6,}\2",
+    [LOOK_DATE] = "\1(\\d+[-/:]\\d\\d[-/:]\\d\\d[^\2]*|[AP]M|Mon|Tue|Wed|Thu|Fri|Sat|Sun|"
+                  "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\2",
+    [LOOK_PLAIN_WORD] = "\1([A-Z]?[a-z_]+|[A-Z_]+|\\*\\*+)\2",
+    [LOOK_MADE_UP] = "(/te?mp/[-\\w./]*|\\btmp\\.\\w*)\1|"
+                     "(?i)(?=[-0-9a-f]*\1)[0-9a-f\1\2]{8,10}(-[0-9a-f\1\2]{4,6}){3}-[0-9a-f\1\2]{12}",
+    [LOOK_PROGRESS] = "\2.*\r(?!\n)",
+    [LOOK_TIMER] = "(?i)\\b(elapsed|took|wall|cpu|clock|timer|timing|run ?time|duration|pid|throughput|[kmgt]?flops?|"
+                   "performance|(total|real|user|sys|system|execution|compute) time)\\b\\D*\1|"
+                   "^(real|user|sys)\\s[\\dm]*\1|\\btime\\b.*\2 ?s\\b|"
+                   "\2 ?(ms|us|ns|[mun]?secs?|(milli|micro|nano)?seconds|[kmg]i?b/s|[kmgt]?flops?)\\b",
+};
+
+struct Looks {
+    GRegex *regex[LOOK_COUNT];
+};
+
+Looks *looks_new(void) {
+    Looks *looks = g_new(Looks, 1);
+    for (int look = 0; look < LOOK_COUNT; look++)
+        looks->regex[look] = g_regex_new(patterns[look], G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+    return looks;
+}
+
+void looks_free(Looks *looks) {
+    for (int look = 0; look < LOOK_COUNT; look++)
+        g_regex_unref(looks->regex[look]);
+    g_free(looks);
+}
+
+static GString *token_in_line(const Stream *stream, const Token *token) {
+    size_t size = 0;
+    const char *text = g_bytes_get_data(stream->bytes, &size);
+    size_t after = token->offset + token->length, start = token->offset, end = after;
+    while (start > 0 && token->offset - start < REACH && text[start - 1] != '\n')
+        start--;
+    while (end < size && end - after < REACH && text[end] != '\n')
+        end++;
+    end += end < size; /* takes in the line's ending */
+    GString *line = g_string_new_len(size ? text + start : "", end - start);
+    g_string_insert_c(line, after - start, '\2');
+    return g_string_insert_c(line, token->offset - start, '\1');
+}
+
+bool looks_like(const Looks *looks, Look look, const Stream *stream, const Token *token) {
+    if (token->kind == TOKEN_RAW_FLOAT || token->kind == TOKEN_RAW_DOUBLE)
+        return false;
+    g_autoptr(GString) line = token_in_line(stream, token);
+    return g_regex_match_full(looks->regex[look], line->str, line->len, 0, 0, NULL, NULL);
+}
