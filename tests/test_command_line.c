@@ -49,6 +49,7 @@ static void trouble_names_its_cause(void **state) {
         {"results true true --compare m.c", "neither side wrote m.c"},
         {"results 'mkdir d' 'mkdir d' --compare d", "cannot compare d"},
         {"results true true --reset 'exit 4'", "--reset `exit 4` failed with status 4"},
+        {"results true 'echo (a'", "`echo (a` is not a shell command"},
         {"results true 'sleep 100' --timeout 0.2", "B did not end within 0.2 s"},
         {"results true 'sleep 100' --timeout 1", "note: A ended in time, with status 0"},
         {"results yes true", "A printed more than 128 MiB"},

@@ -74,6 +74,20 @@ Command *command_new(const char *text, const char *folder) {
     return command;
 }
 
+bool command_check_syntax(const Command *command, GError **error) {
+    if (!g_str_equal(command->program, "/bin/sh"))
+        return true;
+    g_autofree char *complaint = NULL;
+    int status = 0;
+    if (!g_spawn_sync(NULL, (char *[]){"/bin/sh", "-n", "-c", command->text, NULL}, NULL, G_SPAWN_DEFAULT, NULL, NULL,
+                      NULL, &complaint, &status, error))
+        return false;
+    if (status)
+        g_set_error(error, ABWHY_ERROR, ABWHY_ERROR_USAGE, "`%s` is not a shell command\n%s", command->text,
+                    g_strchomp(complaint));
+    return !status;
+}
+
 void command_free(Command *command) {
     g_free(command->text);
     g_free(command->program);

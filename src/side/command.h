@@ -13,6 +13,8 @@ typedef struct {
 
 /* The program is looked for now, relative to the current folder. */
 Command *command_new(const char *text, const char *folder);
+/* A shell reports bad syntax by an exit status that would pass for the program's own. */
+bool command_check_syntax(const Command *command, GError **error);
 void command_free(Command *command);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Command, command_free)
 

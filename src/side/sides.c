@@ -79,6 +79,8 @@ Sides *sides_new(const Plan *plan, const char *scratch, GError **error) {
     for (int side = 0; side < SIDES; side++) {
         sides->command[side] = run_command(sides, side);
         sides->is_fresh[side] = !builds;
+        if (!command_check_syntax(sides->command[side], error))
+            return NULL;
     }
     sides->take_turns = plan->in_place || capture_shares_files(plan, sides->original);
     return g_steal_pointer(&sides);
