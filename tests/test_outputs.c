@@ -50,6 +50,8 @@ static void layout_and_spelling_do_not_count(void **state) {
     assert_texts_differ("0x1.8000000000000000000001p+0", "0x3.0000000000000000000002p-1", "");
     assert_texts_differ("0xd41d8cd98f00b204e9800998ecf8427e", "0xd41d8cd98f00b204e9800998ecf8427f",
                         "1:0xd41d8cd98f00b204e9800998ecf8427e|0xd41d8cd98f00b204e9800998ecf8427f");
+    assert_texts_differ("12345678-6edc-4165-b47d-4dfea8b58a3d", "b6f46ff1-0000-4e65-847d-123456789012",
+                        "1:12345678-6edc-4165-b47d-4dfea8b58a3d|b6f46ff1-0000-4e65-847d-123456789012");
     assert_texts_differ("1.0D+03 nan inf 0.5 +2", "1000 NaN Infinity 0x1p-1 2.000", "");
     static const char padded[] = "the name\0\0 is here, with 1.5";
     g_autoptr(Output) a = output_of(NULL, padded, sizeof padded), b = text_output("the name is here, with 1.25");
@@ -189,6 +191,7 @@ static void assert_layout(const void *bytes, size_t size, Format format, uint32_
 static void raw_arrays_are_recognised(void **state) {
     (void)state;
     enum { COUNT = 64 };
+    assert_layout((float[]){3844.35693F, 3844.35718F}, 2 * sizeof(float), FORMAT_FLOAT, 0); /* mostly letters */
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     for (int round = 0; round < 300; round++) {
         float floats[COUNT];

@@ -92,6 +92,14 @@ static void a_timer_is_noise_through_a_pipe(void **state) {
     assert_verdict(ran, "same", "agree");
 }
 
+static void a_result_is_not_taken_for_a_timer_of_the_same_value(void **state) {
+    (void)state;
+    g_autoptr(Ran) ran = ask("double start = now(); printf(\"error %.1f\\n\", *SIDE == 'a' ? x * x : x);"
+                             "printf(\"took %.1f s\\n\", (now() - start) / 1e6);",
+                             "", "--run-a '{} | cat' --run-b '{} | cat'");
+    assert_verdict(ran, "differ", "line 1 is 0.0 in A and 0.1 in B");
+}
+
 static void a_verdict_or_checksum_that_varies_is_a_result(void **state) {
     (void)state;
     static const char *const bodies[] = {
@@ -121,6 +129,15 @@ static void without_a_trace_only_the_timer_of_a_line_is_noise(void **state) {
                              "printf(\"took %.9f s, sum %.1f\\n\", now(), sum + next_run());",
                              "", "");
     assert_verdict(ran, "unstable", "is 1.0 in run 1 and 2.0 in run 2");
+}
+
+static void the_same_says_what_it_overlooks(void **state) {
+    (void)state;
+    g_autoptr(Scratch) folder = scratch_new();
+    g_autoptr(Ran) ignored = run_abwhy_json(folder, "'echo t 1' 'echo t 2' --ignore t");
+    assert_verdict(ignored, "same", "--ignore leaves no line");
+    g_autoptr(Ran) spaced = run_abwhy_json(folder, "'echo \"x  y\"' 'echo x y'");
+    assert_verdict(spaced, "same", "not in spacing");
 }
 
 static void instability_may_show_only_in_the_traced_run(void **state) {
@@ -178,9 +195,11 @@ int main(void) {
         cmocka_unit_test(a_result_seeded_from_the_clock_is_no_timer),
         cmocka_unit_test(rates_and_statistics_of_times_are_noise),
         cmocka_unit_test(a_timer_is_noise_through_a_pipe),
+        cmocka_unit_test(a_result_is_not_taken_for_a_timer_of_the_same_value),
         cmocka_unit_test(a_verdict_or_checksum_that_varies_is_a_result),
         cmocka_unit_test(progress_and_generated_names_are_noise),
         cmocka_unit_test(without_a_trace_only_the_timer_of_a_line_is_noise),
+        cmocka_unit_test(the_same_says_what_it_overlooks),
         cmocka_unit_test(instability_may_show_only_in_the_traced_run),
         cmocka_unit_test(instability_may_hide_from_the_trace),
         cmocka_unit_test(a_crash_that_comes_and_goes_is_unstable),

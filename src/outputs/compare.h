@@ -16,6 +16,9 @@ typedef void DifferenceVisit(const Difference *difference, void *data);
  * Spacing, blank lines and the spelling of a number do not count. */
 void outputs_compare(const Output *a, const Output *b, const Rules *rules, DifferenceVisit *visit, void *data);
 
+/* True if no line of the text is left to compare. */
+bool ignores_all(const GPtrArray *ignored, GBytes *text);
+
 /* The layout that the user gave, or else the one detected. */
 Layout layout_of(const Stream *const stream[SIDES]);
 /* The two ways of reading a pair of streams. They pass every difference on, whatever its size. */

@@ -5,8 +5,10 @@
 
 enum { TEXT_SAMPLE = 1 << 16, WORD_SAMPLES = 1 << 14 };
 
-/* Under half of random bytes are printable, and text may hold some NULs or another encoding's letters. */
+/* Under half of random bytes are printable, and text may hold some NULs or another encoding's letters.
+ * But three bytes in four of some floats are printable too, so what could be an array is asked for more. */
 static bool looks_like_text(const char *bytes, size_t size) {
+    bool could_be_array = size && size % sizeof(float) == 0 && !memchr(bytes, '\n', size);
     size = MIN(size, TEXT_SAMPLE);
     size_t printable = 0;
     for (size_t at = 0; at < size;) {
@@ -16,7 +18,7 @@ static bool looks_like_text(const char *bytes, size_t size) {
             printable += length;
         at += length;
     }
-    return printable * 4 >= size * 3;
+    return could_be_array ? printable * 4 > size * 3 : printable * 4 >= size * 3;
 }
 
 static int float_exponent(uint32_t word) {

@@ -87,6 +87,19 @@ static bool is_ignored(const GPtrArray *ignored, Span line) {
     return false;
 }
 
+bool ignores_all(const GPtrArray *ignored, GBytes *text) {
+    size_t size = 0;
+    const char *start = g_bytes_get_data(text, &size);
+    for (size_t at = 0, length = 0; at < size; at += length + 1) {
+        const char *newline = memchr(start + at, '\n', size - at);
+        length = newline ? (size_t)(newline - start) - at : size - at;
+        Span line = {start + at, start + at + length};
+        if (scan_next(line, line.start).kind != TOKEN_ABSENT && !is_ignored(ignored, line))
+            return false;
+    }
+    return true;
+}
+
 static void add_line(const Comparison *comparison, Text *text, Span line, GArray *line_keys) {
     Lexeme lexeme = next_lexeme(comparison, line, line.start);
     if (lexeme.kind == TOKEN_ABSENT)

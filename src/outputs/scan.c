@@ -58,6 +58,18 @@ static size_t match_timestamp(Span rest) {
     return 0;
 }
 
+/* One word, so that it is not cut into other numbers and words each time. */
+static size_t match_uuid(Span rest) {
+    static const size_t groups[] = {8, 4, 4, 4, 12};
+    size_t count = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(groups); i++) {
+        if ((i && peek(rest, count++) != '-') || match_digits(after(rest, count), true) != groups[i])
+            return 0;
+        count += groups[i];
+    }
+    return count;
+}
+
 static size_t match_not_finite(Span rest) {
     static const char *const spellings[] = {"infinity", "inf", "nanq", "nans", "nan", "qnan", "snan"};
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
@@ -173,6 +185,7 @@ Lexeme scan_next(Span line, const char *from) {
     if (rest.start == rest.end)
         return lexeme_of(TOKEN_ABSENT, rest, 0);
     size_t length = match_timestamp(rest);
+    length = length ? length : match_uuid(rest);
     if (length)
         return lexeme_of(TOKEN_WORD, rest, length);
     Lexeme number = match_number(rest, rest.start > line.start ? rest.start[-1] : ' ');

@@ -11,8 +11,7 @@ static const char *const patterns[LOOK_COUNT] = {
     [LOOK_DATE] = "\1(\\d+[-/:]\\d\\d[-/:]\\d\\d[^\2]*|[AP]M|Mon|Tue|Wed|Thu|Fri|Sat|Sun|"
                   "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\2",
     [LOOK_PLAIN_WORD] = "\1([A-Z]?[a-z_]+|[A-Z_]+|\\*\\*+)\2",
-    [LOOK_MADE_UP] = "(/te?mp/[-\\w./]*|\\btmp\\.\\w*)\1|"
-                     "(?i)(?=[-0-9a-f]*\1)[0-9a-f\1\2]{8,10}(-[0-9a-f\1\2]{4,6}){3}-[0-9a-f\1\2]{12}",
+    [LOOK_MADE_UP] = "(/te?mp/[-\\w./]*|\\btmp\\.\\w*)\1|\1[[:xdigit:]]{8}(-[[:xdigit:]]+){4}\2",
     [LOOK_PROGRESS] = "\2.*\r(?!\n)",
     [LOOK_TIMER] = "(?i)\\b(elapsed|took|wall|cpu|clock|timer|timing|run ?time|duration|pid|throughput|[kmgt]?flops?|"
                    "performance|(total|real|user|sys|system|execution|compute) time)\\b\\D*\1|"

@@ -8,7 +8,7 @@ typedef enum {
     LOOK_HASH,       /* six hexadecimal digits or more */
     LOOK_DATE,       /* a date, a time of day, or the name of a day or month */
     LOOK_PLAIN_WORD, /* converged, FAILED, True, Fortran's ***** */
-    LOOK_MADE_UP,    /* part of a temporary file's name or of a UUID */
+    LOOK_MADE_UP,    /* part of a temporary file's name, or a UUID */
     LOOK_PROGRESS,   /* a carriage return overwrites it */
     LOOK_TIMER,      /* the words before it, or the unit after it, are those of a timer */
     LOOK_COUNT

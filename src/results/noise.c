@@ -37,8 +37,25 @@ static bool either_seems(const Judge *judge, Look look, const Suspect *a, const 
     return seems(judge, look, a) || seems(judge, look, b);
 }
 
+static bool all_present_seem(const Judge *judge, Look look, const Suspect *a, const Suspect *b) {
+    return (a->token->kind == TOKEN_ABSENT || seems(judge, look, a)) &&
+           (b->token->kind == TOKEN_ABSENT || seems(judge, look, b));
+}
+
 static bool is_hexadecimal(const Token *token) {
     return token->kind == TOKEN_INTEGER && token->resolution == 0;
+}
+
+/* A number that came through a pipe is found by its value alone, which a timer may share by chance. Something else
+ * has to speak for it: that it varies, or its words. */
+static bool is_time(const Judge *judge, const Suspect *suspect) {
+    if (!explain_is_noise(suspect->recording, suspect->token))
+        return false;
+    if (seems(judge, LOOK_TIMER, suspect))
+        return true;
+    bool is_certain =
+        judge->occasion != BETWEEN_SIDES || recording_find_printed(suspect->recording, suspect->token).followed;
+    return is_certain && timer_is_plain(suspect->recording, suspect->token);
 }
 
 static bool is_from_clock(Judge *judge, const Suspect *suspect) {
@@ -48,8 +65,7 @@ static bool is_from_clock(Judge *judge, const Suspect *suspect) {
     if (spent == &judge->spent_on_timers &&
         (*spent >= NODE_BUDGET || judge->skimmed++ >= MOST_SKIMMED || !seems(judge, LOOK_TIMER, suspect)))
         return false;
-    bool is_noise = explain_is_noise(suspect->recording, suspect->token) &&
-                    (seems(judge, LOOK_TIMER, suspect) || timer_is_plain(suspect->recording, suspect->token));
+    bool is_noise = is_time(judge, suspect);
     *spent += is_noise ? 0 : MAX(suspect->recording->graph->count, LEAST_QUESTION_COST);
     return is_noise;
 }
@@ -70,8 +86,8 @@ static bool words_are_noise(const Judge *judge, const Suspect *a, const Suspect 
 }
 
 static bool varies_as_noise(const Judge *judge, const Suspect *a, const Suspect *b) {
-    if (both_seem(judge, LOOK_DATE, a, b) || either_seems(judge, LOOK_MADE_UP, a, b) ||
-        either_seems(judge, LOOK_PROGRESS, a, b))
+    if (both_seem(judge, LOOK_DATE, a, b) || all_present_seem(judge, LOOK_MADE_UP, a, b) ||
+        all_present_seem(judge, LOOK_PROGRESS, a, b))
         return true;
     if (judge->occasion != GUESSING && !a->recording && !b->recording)
         return false;

@@ -99,15 +99,18 @@ static void remark_on_decimal_comma(Report *report, const Contrast *contrast) {
 }
 
 static const char *same_headline(const Output *a, const Output *b, const Rules *rules) {
-    bool is_identical = true, is_empty = true;
+    bool is_identical = true, is_empty = true, is_ignored = rules->ignored && rules->ignored->len;
     for (guint index = 0; index < a->streams->len; index++) {
         is_identical &= g_bytes_equal(output_stream(a, index)->bytes, output_stream(b, index)->bytes);
         is_empty &= g_bytes_get_size(output_stream(a, index)->bytes) == 0;
+        is_ignored = is_ignored && ignores_all(rules->ignored, output_stream(a, index)->bytes);
     }
     if (is_identical && is_empty)
         return a->streams->len > STREAM_FIRST_FILE
                    ? "all the outputs of both sides are empty"
                    : "neither side prints anything (--compare FILE compares a file that they write)";
+    if (is_ignored)
+        return "--ignore leaves no line to compare";
     if (is_identical && !count_noise(a) && !count_noise(b))
         return "the outputs of A and B are identical";
     bool leaves_out = count_noise(a) || count_noise(b) || (rules->ignored && rules->ignored->len);
