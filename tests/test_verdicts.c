@@ -86,6 +86,16 @@ static void rates_and_statistics_of_times_are_noise(void **state) {
     assert_verdict(ran, "same", "agree");
 }
 
+static void an_unsigned_count_of_ticks_is_noise(void **state) {
+    (void)state;
+    g_autoptr(Scratch) folder = scratch_new();
+    scratch_write(folder, "main.c",
+                  "#include <stdio.h>\n"
+                  "int main(void) { printf(\"%.17g\\n\", (double)__builtin_ia32_rdtsc() / 7); }\n");
+    g_autoptr(Ran) ran = run_abwhy_json(folder, "-a clang-19 -b gcc -O2 main.c");
+    assert_verdict(ran, "same", "agree");
+}
+
 static void a_timer_is_noise_through_a_pipe(void **state) {
     (void)state;
     g_autoptr(Ran) ran = ask("printf(\"%.0f\\n\", now() * 1e6 + .25);", "", "--run-a '{} | cat' --run-b '{} | cat'");
@@ -194,6 +204,7 @@ int main(void) {
         cmocka_unit_test(a_varying_result_is_unstable_whatever_it_is_called),
         cmocka_unit_test(a_result_seeded_from_the_clock_is_no_timer),
         cmocka_unit_test(rates_and_statistics_of_times_are_noise),
+        cmocka_unit_test(an_unsigned_count_of_ticks_is_noise),
         cmocka_unit_test(a_timer_is_noise_through_a_pipe),
         cmocka_unit_test(a_result_is_not_taken_for_a_timer_of_the_same_value),
         cmocka_unit_test(a_verdict_or_checksum_that_varies_is_a_result),

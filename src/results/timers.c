@@ -1,6 +1,7 @@
 /* Dimensional analysis: each node that stems from a clock gets the power of time that is its unit. */
 #include "results/timers.h"
 #include "graph/slice.h"
+#include <math.h>
 #include <stdlib.h>
 
 /* A variance is a time squared; an iterated map soon passes that. */
@@ -65,8 +66,8 @@ static Quantity result_of(const Node *node, const Quantity in[3]) {
         return (Quantity){true, -any.power, false};
     case OP_CALL:
         return (Quantity){true, any.power, any.is_computed || !function_is_exact(node->detail)};
-    case OP_FROM_BITS: /* how generators such as drand48 make a fraction */
-        return (Quantity){true, any.power, true};
+    case OP_FROM_BITS: /* Generators such as drand48 make a fraction so; unsigned conversions, a huge number. */
+        return (Quantity){true, any.power, fabsl(node_value(node)) < 0x1p23L};
     default:
         return any;
     }
