@@ -166,11 +166,13 @@ static bool blame_unknowns(Inquiry *inquiry) {
 
 /* From the leads that prove most to those that guess most, until one gives an answer. */
 static void follow_leads(Inquiry *inquiry) {
-    static Lead *const leads[] = {
-        hazards_in_slices,   hazards_wrapped_conversion, walk_from_relays, hazards_dropped_test,
-        walk_from_decisions, hazards_anywhere,           blame_trades,     walk_from_first_turns,
-        blame_on_reflection, walk_from_earliest,         blame_addresses,  hazards_unordered,
-        blame_unknowns};
+    static Lead *const leads[] = {hazards_in_slices,     hazards_wrapped_conversion,
+                                  walk_from_relays,      hazards_dropped_test,
+                                  walk_from_decisions,   hazards_anywhere,
+                                  blame_trades,          hazards_overflow,
+                                  walk_from_first_turns, blame_on_reflection,
+                                  walk_from_earliest,    blame_addresses,
+                                  hazards_unordered,     blame_unknowns};
     for (size_t i = 0; i < G_N_ELEMENTS(leads) && !leads[i](inquiry); i++)
         continue;
 }
@@ -181,8 +183,10 @@ static void drop_harmless(Inquiry *inquiry, GPtrArray *culprits) {
         return;
     for (guint i = culprits->len; i-- > 0 && culprits->len > 1;) {
         const Culprit *culprit = culprits->pdata[i];
+        bool is_regrouping = mechanism_cause(culprit->diagnosis.mechanism) >= CAUSE_RECIPROCAL;
         if (culprit->diagnosis.proof == PROOF_DATAFLOW && !culprit->decision.node[SIDE_A] &&
-            !substitution_may_matter(inquiry, culprit))
+            (!substitution_may_matter(inquiry, culprit) ||
+             (is_regrouping && substitution_is_of_mirror_images(inquiry, culprit))))
             g_ptr_array_remove_index(culprits, i);
     }
 }

@@ -110,15 +110,26 @@ static void name_variables(Writer *writer, int side) {
     }
 }
 
+static bool is_lone(const Expression *expression) {
+    return expression->count == 1 && !expression->terms[0].partner;
+}
+
+static bool is_negated_result(const Writer *writer) {
+    return writer->side == SIDE_B && writer->region->root.negated;
+}
+
 static void write_input(Writer *writer, const Term *term) {
     const Node *node = graphs_node(writer->graphs, writer->side, term->node);
     if (!node_has_value(node)) {
         g_string_append(writer->out, "bits");
         return;
     }
-    bool is_lone = writer->region->side[writer->side].count == 1 && !term->partner;
-    if (is_lone || (node_is_constant(node) && node_is_constant(node_in_a(writer, term, writer->side)))) {
-        g_autofree char *literal = format_value(node_value(node), node->type);
+    if (is_lone(&writer->region->side[writer->side]) ||
+        (node_is_constant(node) && node_is_constant(node_in_a(writer, term, writer->side)))) {
+        g_autofree char *literal =
+            format_value(is_negated_result(writer) && is_lone(&writer->region->side[writer->side]) ? -node_value(node)
+                                                                                                   : node_value(node),
+                         node->type);
         g_string_append(writer->out, literal);
         return;
     }
@@ -196,7 +207,8 @@ static char *write_side(Writer *writer, int side, const Census census[SIDES]) {
     const Expression *expression = &writer->region->side[side];
     writer->side = side;
     writer->out = g_string_new(NULL);
-    bool is_large = expression->count > MOST_TERMS_WRITTEN, is_negated = side == SIDE_B && writer->region->root.negated;
+    bool is_large = expression->count > MOST_TERMS_WRITTEN,
+         is_negated = is_negated_result(writer) && !is_lone(expression);
     g_string_append(writer->out, is_negated ? "-" : "");
     if (is_large && 3 * census[side].sums >= census[side].operations && census[side].sums > MOST_TERMS_WRITTEN / 3)
         write_long_sum(writer, &census[side]);

@@ -186,3 +186,59 @@ bool hazards_wrapped_conversion(Inquiry *inquiry) {
     }
     return false;
 }
+
+static bool looks_wrapped(long double x, long double y) {
+    bool is_huge = MAX(fabsl(x), fabsl(y)) >= 0x1p30L;
+    return x != y && (fmodl(x - y, 0x1p32L) == 0 || (x < 0) != (y < 0) || is_huge);
+}
+
+/* The first integers that differ as if one had wrapped round, as a time on each side. */
+static bool find_wrapped(const Inquiry *inquiry, Pair *wrapped, NodeId time[SIDES]) {
+    const Graphs *graphs = &inquiry->graphs;
+    for (guint i = 0; i < inquiry->stops->len; i++) {
+        Pair root = g_array_index(inquiry->stops, Stop, i).region.root;
+        const Node *a = graphs_node(graphs, SIDE_A, root.node[SIDE_A]),
+                   *b = graphs_node(graphs, SIDE_B, root.node[SIDE_B]);
+        if (a->op == OP_FROM_INT && b->op == OP_FROM_INT && looks_wrapped(node_value(a), node_value(b)) &&
+            (!wrapped->node[SIDE_A] || root.node[SIDE_A] < wrapped->node[SIDE_A]))
+            *wrapped = (Pair){.node = {root.node[SIDE_A], root.node[SIDE_B]}};
+    }
+    for (int side = 0; side < SIDES; side++)
+        time[side] = wrapped->node[side];
+    for (guint i = 0; i < inquiry->symptoms->len && !time[SIDE_A]; i++) {
+        const Symptom *symptom = &g_array_index(inquiry->symptoms, Symptom, i);
+        const Token *token = symptom->difference ? symptom->difference->token : NULL;
+        if (token && !symptom->is_followed && token[SIDE_A].kind == TOKEN_INTEGER &&
+            token[SIDE_B].kind == TOKEN_INTEGER && looks_wrapped(token[SIDE_A].value, token[SIDE_B].value))
+            for (int side = 0; side < SIDES; side++)
+                time[side] = symptom->printed[side].time;
+    }
+    return time[SIDE_A];
+}
+
+/* The processor cannot tell signed from unsigned, but generators and hashes overflow all the time, and accidents
+ * seldom. */
+bool hazards_overflow(Inquiry *inquiry) {
+    Pair wrapped = {0};
+    NodeId time[SIDES];
+    if (!find_wrapped(inquiry, &wrapped, time) ||
+        graph_is_32_bit(inquiry->graphs.graph[SIDE_A]) != graph_is_32_bit(inquiry->graphs.graph[SIDE_B]))
+        return false;
+    Diagnosis diagnosis = {.mechanism = MECHANISM_SIGNED_OVERFLOW, .proof = PROOF_SUSPECT};
+    uint32_t fewest = UINT32_MAX;
+    for (int side = 0; side < SIDES; side++) {
+        const Graph *graph = inquiry->graphs.graph[side];
+        for (PlaceId id = 1; id < graph->places->len; id++) {
+            const Place *place = graph_place(graph, id);
+            if (!place->overflows || place->overflows >= fewest || place->first_overflow > time[side])
+                continue;
+            fewest = place->overflows;
+            diagnosis.place[side] = id;
+            diagnosis.place[!side] = 0;
+            diagnosis.shown_side = side;
+        }
+    }
+    if (fewest < UINT32_MAX)
+        tally_add_nodes(inquiry->tally, &diagnosis, wrapped, 1);
+    return fewest < UINT32_MAX;
+}

@@ -13,3 +13,5 @@ bool hazards_dropped_test(Inquiry *inquiry);
 bool hazards_unordered(Inquiry *inquiry);
 /* A printed integer that is not the number that was converted to give it. */
 bool hazards_wrapped_conversion(Inquiry *inquiry);
+/* An int that overflowed before two integers came to differ as if by wrapping round. */
+bool hazards_overflow(Inquiry *inquiry);

@@ -20,7 +20,8 @@ typedef enum {
     X(OUT_OF_BOUNDS, UNDEFINED_BEHAVIOUR, BUG, "@ reads outside the bounds of an object")                              \
     X(OTHER_OBJECT, UNDEFINED_BEHAVIOUR, BUG, "one read finds different values: out of bounds, or through an alias")   \
     X(ALIASING, UNDEFINED_BEHAVIOUR, BUG, "@ sees a store made through another type, and # does not")                  \
-    X(SIGNED_OVERFLOW, UNDEFINED_BEHAVIOUR, BUG, "an integer overflows, and wraps round in @ only")                    \
+    X(SIGNED_OVERFLOW, UNDEFINED_BEHAVIOUR, BUG,                                                                       \
+      "a signed integer overflows, and the sides make different things of it")                                         \
     X(FLUSHES, SUBNORMAL_FLUSH, BROKEN_ASSUMPTION, "@ flushes a subnormal number to zero")                             \
     X(OTHER_ROUNDING, ROUNDING_MODE, BROKEN_ASSUMPTION, "@ computes this under another rounding mode")                 \
     X(FOLDS_ACROSS_MODE, ROUNDING_MODE, BROKEN_ASSUMPTION,                                                             \

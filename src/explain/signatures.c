@@ -100,12 +100,16 @@ static bool misses_same_object(const Graphs *graphs, const Region *region) {
     return false;
 }
 
-static Diagnosis of_leaves(const Graphs *graphs, const Region *region, Diagnosis diagnosis) {
+static Diagnosis of_leaves(const Graphs *graphs, const Region *region, Pair users, Diagnosis diagnosis) {
     Diagnosis rounded = of_rounded_leaves(graphs, region, diagnosis);
     if (rounded.mechanism)
         return rounded;
-    return misses_same_object(graphs, region) ? named(diagnosis_at(graphs, region), MECHANISM_OUT_OF_BOUNDS, SIDE_A)
-                                              : diagnosis;
+    if (!misses_same_object(graphs, region))
+        return diagnosis;
+    /* A leaf has the place of its first load, which may well have been lawful. */
+    for (int side = 0; side < SIDES && users.node[side]; side++)
+        diagnosis.place[side] = node_source_place(graphs->graph[side], users.node[side]);
+    return named(diagnosis, MECHANISM_OUT_OF_BOUNDS, SIDE_A);
 }
 
 static bool has_paired_input(const Expression *expression) {
@@ -172,7 +176,7 @@ Diagnosis signature_at_a_glance(const Graphs *graphs, Region *region, Pair users
     if (diagnose_complex_routine(graphs, region, &diagnosis))
         return diagnosis;
     if (are_leaves(graphs, region))
-        return of_leaves(graphs, region, diagnosis);
+        return of_leaves(graphs, region, users, diagnosis);
 
     Census census[SIDES] = {census_of(graphs, region, SIDE_A), census_of(graphs, region, SIDE_B)};
     if (a->op == b->op && a->mode != b->mode && census[SIDE_A].operations == 1 && region_inputs_agree(graphs, region) &&
@@ -180,11 +184,6 @@ Diagnosis signature_at_a_glance(const Graphs *graphs, Region *region, Pair users
         return diagnose_rounding(graphs, region);
     diagnosis = of_integer_detour(graphs, region, census, diagnosis);
     return diagnosis.mechanism ? diagnosis : of_approximations(graphs, region, census, diagnosis);
-}
-
-static bool is_32_bit(const Graphs *graphs, int side, NodeId id) {
-    const Module *module = graph_place(graphs->graph[side], graphs_node(graphs, side, id)->place)->module;
-    return module && module_is_32_bit(module);
 }
 
 /* Integers that are equal in their low bits were computed alike, and wrapped round or extended differently. */
@@ -199,8 +198,7 @@ static Diagnosis of_integers(const Graphs *graphs, const Region *region, Diagnos
     /* After a division not even the low bits agree, but a wrap still shows in the sign. */
     if (a->detail != b->detail && (node_value(a) < 0) == (node_value(b) < 0))
         return diagnosis;
-    bool is_same_target =
-        is_32_bit(graphs, SIDE_A, region->root.node[SIDE_A]) == is_32_bit(graphs, SIDE_B, region->root.node[SIDE_B]);
+    bool is_same_target = graph_is_32_bit(graphs->graph[SIDE_A]) == graph_is_32_bit(graphs->graph[SIDE_B]);
     return suspected(named(diagnosis, is_same_target ? MECHANISM_SIGNED_OVERFLOW : MECHANISM_INTEGER_TYPE, smaller));
 }
 

@@ -51,6 +51,10 @@ const Module *graph_locate(const Graph *graph, uint64_t address, uint64_t *in_mo
     return NULL;
 }
 
+bool graph_is_32_bit(const Graph *graph) {
+    return graph->images->len && module_is_32_bit(g_array_index(graph->images, Image, graph->images->len - 1).module);
+}
+
 const char *op_name(Op op) {
     static const char *const names[] = {
 #define X(id, name, inputs) name,

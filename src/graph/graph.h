@@ -103,11 +103,13 @@ _Static_assert(sizeof(Node) == 32, "two runs of 5e7 operations must fit in 4 GiB
 
 /* One instruction under one chain of calls. The place of an OP_CALL into a library is the function's entry. */
 typedef struct {
-    const Module *module; /* NULL in generated code */
-    uint64_t address;     /* the module's own; the process's where there is no module */
-    PlaceId caller;       /* the call instruction that led here */
-    bool described;       /* `operands` is filled in */
-    Operand operands[3];  /* where each input of the first node made here was held */
+    const Module *module;  /* NULL in generated code */
+    uint64_t address;      /* the module's own; the process's where there is no module */
+    PlaceId caller;        /* the call instruction that led here */
+    uint32_t overflows;    /* how often it overflowed as a signed int */
+    NodeId first_overflow; /* the number of nodes made before it first did */
+    bool described;        /* `operands` is filled in */
+    Operand operands[3];   /* where each input of the first node made here was held */
 } Place;
 
 /* An instruction that changed the rounding or flushing mode. */
@@ -152,6 +154,9 @@ static inline Place *graph_place(const Graph *graph, PlaceId id) {
 
 /* The module that holds an address of the running process, and the module's own address for it; or NULL. */
 const Module *graph_locate(const Graph *graph, uint64_t address, uint64_t *in_module);
+
+/* True if the last program that was loaded is for i386. */
+bool graph_is_32_bit(const Graph *graph);
 
 const char *op_name(Op op);
 /* How many of `in` hold inputs. Any of them may be 0 where the table says so. */

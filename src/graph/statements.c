@@ -32,11 +32,6 @@ void statements_free(Statements *statements) {
     g_free(statements);
 }
 
-static bool is_system_module(const Module *module) {
-    const char *path = module_path(module);
-    return g_str_has_prefix(path, "/usr/lib") || g_str_has_prefix(path, "/lib");
-}
-
 /* Compilers outside /usr keep their headers in folders of these names too. */
 static bool is_system_source(const char *file) {
     return g_str_has_prefix(file, "/usr/") || strstr(file, "/include/c++/") || strstr(file, "/lib/gcc/") ||
@@ -44,7 +39,7 @@ static bool is_system_source(const char *file) {
 }
 
 static bool is_users(const Module *module, const Frame *frame) {
-    return module && frame->file && frame->line && !is_system_module(module) && !is_system_source(frame->file);
+    return module && frame->file && frame->line && !module_is_system(module) && !is_system_source(frame->file);
 }
 
 static void append_place_frames(const Place *place, GArray *frames) {

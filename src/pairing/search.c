@@ -10,6 +10,7 @@ enum {
     WHOLE_STATEMENT = 48, /* entries up to which a statement computed in two precisions is kept in one piece */
     CROWDED = 1024,       /* entries from which fingerprints begin to collide */
     NEIGHBOURS = 2,
+    NAMESAKES = 8, /* nodes of one fingerprint, as on a symmetric mesh */
     FOLDING_ULPS = 16,
 };
 
@@ -248,7 +249,8 @@ static void match_neighbours(Search *search, bool by_size) {
         for (const Ranked *ranked = own->ranked; ranked < own->ranked + own->count; ranked++) {
             while (at < other->count && other->ranked[at].rank < ranked->rank)
                 at++;
-            for (int32_t i = MAX(0, at - by_size * NEIGHBOURS); i < MIN(other->count, at + NEIGHBOURS); i++) {
+            for (int32_t i = MAX(0, at - by_size * NEIGHBOURS);
+                 i < MIN(other->count, at + (by_size ? NEIGHBOURS : NAMESAKES)); i++) {
                 if (!by_size && other->ranked[i].rank != ranked->rank)
                     break;
                 int32_t found = other->ranked[i].entry;

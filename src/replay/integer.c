@@ -81,6 +81,16 @@ static Step *forget(Thread *thread, Step *step, const uint8_t *record) {
     return step + 1;
 }
 
+static Step *count_overflow(Thread *thread, Step *step, const uint8_t *record) {
+    if (G_UNLIKELY(record[step->at]) && !thread->muted) {
+        Place *place = graph_place(thread->graph, place_of(thread, step));
+        if (!place->overflows)
+            place->first_overflow = thread->graph->count;
+        place->overflows += place->overflows < UINT32_MAX;
+    }
+    return step + 1;
+}
+
 void compile_forgetting(Compiler *compiler) {
     emit_access(compiler, forget);
 }
@@ -112,4 +122,7 @@ void compile_integer(Compiler *compiler) {
     } else if (kills) {
         emit_gated(compiler, compute, gate, kills);
     }
+    const TraceInsn *traced = compiler->instruction->traced;
+    if (traced->plan.captures >> CAPTURE_OVERFLOW & 1)
+        emit(compiler, count_overflow)->at = traced->at[CAPTURE_OVERFLOW];
 }

@@ -122,7 +122,17 @@ CapturePlan plan_form(const Decoded *insn, const Form *form) {
     return (CapturePlan){.captures = captures};
 }
 
+static bool may_overflow_an_int(const Decoded *insn) {
+    ZydisMnemonic mnemonic = insn->info.mnemonic;
+    return insn->info.operand_width == 32 &&
+           (mnemonic == ZYDIS_MNEMONIC_ADD || mnemonic == ZYDIS_MNEMONIC_SUB || mnemonic == ZYDIS_MNEMONIC_IMUL) &&
+           !(insn->operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+             insn->operands[0].reg.value == ZYDIS_REGISTER_ESP);
+}
+
 CapturePlan plan_instruction(const Decoded *insn) {
     Form form = x86_form(insn);
-    return plan_form(insn, &form);
+    CapturePlan plan = plan_form(insn, &form);
+    plan.captures |= form.meaning->kind == KIND_INTEGER && may_overflow_an_int(insn) ? 1U << CAPTURE_OVERFLOW : 0;
+    return plan;
 }

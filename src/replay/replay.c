@@ -61,6 +61,9 @@ static void *map_code(void *self, void *thread G_GNUC_UNUSED, const TraceMapping
 
 static CapturePlan plan(void *self, void *code, const Decoded *insn, uint64_t address, bool starts_block) {
     CapturePlan plan = plan_instruction(insn);
+    const Module *module = ((const Code *)code)->module;
+    if (!module || module_is_system(module)) /* whose overflows are meant */
+        plan.captures &= ~(1U << CAPTURE_OVERFLOW);
     if (starts_block && hook_for_code(self, code, address).kind)
         plan.captures |= 1U << CAPTURE_ARGUMENTS;
     return plan;

@@ -71,6 +71,10 @@ const char *module_name(const Module *module) {
     return module->name;
 }
 
+bool module_is_system(const Module *module) {
+    return g_str_has_prefix(module_path(module), "/usr/lib") || g_str_has_prefix(module_path(module), "/lib");
+}
+
 bool module_is_32_bit(const Module *module) {
     return gelf_getclass(module->file->elf) == ELFCLASS32;
 }

@@ -36,6 +36,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Module, module_free)
 
 const char *module_path(const Module *module);
 const char *module_name(const Module *module);
+/* True for a library of the distribution's. */
+bool module_is_system(const Module *module);
 bool module_is_32_bit(const Module *module);
 /* The address of the byte at a file offset; false if no loaded segment holds it. */
 bool module_address_of_offset(const Module *module, uint64_t offset, uint64_t *address);

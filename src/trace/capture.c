@@ -71,6 +71,8 @@ unsigned capture_size(const DraftInsn *insn, Capture capture, bool is_32_bit) {
     case CAPTURE_CONDITION:
         return decoded->info.meta.category == ZYDIS_CATEGORY_CMOV ||
                decoded->info.meta.category == ZYDIS_CATEGORY_FCMOV;
+    case CAPTURE_OVERFLOW:
+        return 1;
     case CAPTURE_STRING:
         return 4 * word;
     case CAPTURE_X87:
@@ -405,6 +407,9 @@ void capture_before(Recorder *recorder, const DraftInsn *insn, TraceInsn *traced
 }
 
 void capture_after(Recorder *recorder, const DraftInsn *insn, TraceInsn *traced) {
+    if (plans(insn, CAPTURE_OVERFLOW)) /* seto */
+        emit_with_memory(recorder->out, 0x0f90, 4, 0,
+                         in_record(recorder, reserve(recorder, insn, traced, CAPTURE_OVERFLOW)));
     if (plans(insn, CAPTURE_RESULT))
         capture_register(recorder, insn, reserve(recorder, insn, traced, CAPTURE_RESULT),
                          insn->decoded.operands[0].reg.value);
