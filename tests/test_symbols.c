@@ -181,6 +181,7 @@ static void operands_in_optimised_code(void **state G_GNUC_UNUSED) {
         g_autoptr(Program) program = build(compilers[i], "places.c");
         assert_names(program, "registers", "day rate");
         assert_names(program, "pointers", "p->mass x[] p->position[2] *w w[3]");
+        assert_names(program, "derived", "p[1].mass");
         assert_names(program, "statics", "heights[7] comet.position[1] grid[2][1]");
         assert_names(program, "stack", "local.mass local.position[1]");
         assert_null(module_name_datum(program->module, address_of(program, "main")));

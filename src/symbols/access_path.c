@@ -12,6 +12,7 @@ typedef struct {
     bool indexed;   /* no array has accounted for the index yet */
     bool fortran;
     bool pointer; /* `text` names a pointer to the thing, not the thing */
+    bool wants_float;
 } Path;
 
 typedef struct {
@@ -133,7 +134,7 @@ static bool finish_scalar(Path *path) {
     if (path->pointer)
         g_string_prepend_c(path->text, '*');
     if (!has_encoding(&path->type, DW_ATE_complex_float))
-        return path->offset == 0 && !path->indexed;
+        return path->offset == 0 && !path->indexed && (!path->wants_float || has_encoding(&path->type, DW_ATE_float));
     if (path->fortran) {
         g_string_append(path->text, path->offset ? "%im" : "%re");
     } else {
@@ -171,12 +172,14 @@ char *access_path_within(Dwarf_Die *variable, int64_t offset, bool indexed) {
     return size && offset >= size ? NULL : spell(path, name);
 }
 
-/* Treats the pointer as the start of an array. */
+/* Treats the pointer as the start of an array. A pointer to a record may instead be to the head of a larger one, so an
+ * integer member of "the next element" is not believed. */
 static char *spell_element(Path path, const char *name, int64_t stride) {
     int64_t within = (path.offset % stride + stride) % stride;
     g_autofree char *element = path.indexed ? g_strconcat(name, "[]", NULL)
                                             : g_strdup_printf("%s[%" PRId64 "]", name, (path.offset - within) / stride);
-    return spell((Path){.type = path.type, .offset = within}, element);
+    bool is_doubtful = die_is_record(&path.type) && !path.indexed;
+    return spell((Path){.type = path.type, .offset = within, .wants_float = is_doubtful}, element);
 }
 
 char *access_path_through(Dwarf_Die *pointer, int64_t offset, bool indexed) {

@@ -25,6 +25,14 @@ KEPT double pointers(const struct body *p, const double *x, const double *w, lon
     return p->mass / x[i] / p->position[2] / *w / w[3];
 }
 
+struct head {
+    long count, kind;
+};
+
+KEPT double derived(const struct head *object, const struct body *p) {
+    return *(const double *)(object + 1) / p[1].mass;
+}
+
 KEPT double statics(void) {
     return heights[7] / comet.position[1] / grid[2][1];
 }
