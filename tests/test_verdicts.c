@@ -96,6 +96,14 @@ static void an_unsigned_count_of_ticks_is_noise(void **state) {
     assert_verdict(ran, "same", "agree");
 }
 
+static void every_timer_of_a_long_table_is_noise(void **state) {
+    (void)state;
+    g_autoptr(Ran) ran =
+        ask("for (int i = 0; i < 1000; i++) printf(\"%.17g %.9f\\n\", total, now());", "-DREGROUP", "");
+    assert_verdict(ran, "differ", "line 1 is 0.60000000000000009 in A");
+    assert_int_equal(json_integer_value(json_at(ran->results, "differences")), 1000);
+}
+
 static void a_timer_is_noise_through_a_pipe(void **state) {
     (void)state;
     g_autoptr(Ran) ran = ask("printf(\"%.0f\\n\", now() * 1e6 + .25);", "", "--run-a '{} | cat' --run-b '{} | cat'");
@@ -205,6 +213,7 @@ int main(void) {
         cmocka_unit_test(a_result_seeded_from_the_clock_is_no_timer),
         cmocka_unit_test(rates_and_statistics_of_times_are_noise),
         cmocka_unit_test(an_unsigned_count_of_ticks_is_noise),
+        cmocka_unit_test(every_timer_of_a_long_table_is_noise),
         cmocka_unit_test(a_timer_is_noise_through_a_pipe),
         cmocka_unit_test(a_result_is_not_taken_for_a_timer_of_the_same_value),
         cmocka_unit_test(a_verdict_or_checksum_that_varies_is_a_result),

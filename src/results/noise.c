@@ -1,19 +1,13 @@
 #include "results/noise.h"
-#include "explain/explain.h"
 #include "results/looks.h"
 #include "results/timers.h"
-
-/* To ask the trace about a result may take a pass over the whole graph, so such questions have a budget, in nodes.
- * Once it is spent, only tokens that read like a timer are asked about, on a budget of their own. */
-enum { NODE_BUDGET = 2000000, LEAST_QUESTION_COST = 10000, MOST_SKIMMED = 4000 };
 
 typedef enum { BETWEEN_SIDES, WITHIN_SIDE, GUESSING } Occasion;
 
 typedef struct {
     const Run *run[SIDES];
     Occasion occasion;
-    uint64_t spent, spent_on_timers;
-    int skimmed;
+    Timers *timers[SIDES]; /* NULL for a plain run */
     bool has_marked;
     Looks *looks;
 } Judge;
@@ -23,6 +17,7 @@ typedef struct {
     const Token *token;
     const Stream *stream;
     const Recording *recording; /* may be NULL */
+    Timers *timers;
 } Suspect;
 
 static bool seems(const Judge *judge, Look look, const Suspect *suspect) {
@@ -48,26 +43,15 @@ static bool is_hexadecimal(const Token *token) {
 
 /* A number that came through a pipe is found by its value alone, which a timer may share by chance. Something else
  * has to speak for it: that it varies, or its words. */
-static bool is_time(const Judge *judge, const Suspect *suspect) {
-    if (!explain_is_noise(suspect->recording, suspect->token))
+static bool is_from_clock(const Judge *judge, const Suspect *suspect) {
+    if (!suspect->recording || !token_is_number(suspect->token))
         return false;
-    if (seems(judge, LOOK_TIMER, suspect))
-        return true;
-    bool is_certain =
-        judge->occasion != BETWEEN_SIDES || recording_find_printed(suspect->recording, suspect->token).followed;
-    return is_certain && timer_is_plain(suspect->recording, suspect->token);
-}
-
-static bool is_from_clock(Judge *judge, const Suspect *suspect) {
-    if (!suspect->recording || suspect->token->kind == TOKEN_ABSENT)
+    Printed printed = recording_find_printed(suspect->recording, suspect->token);
+    Timing timing = timers_classify(suspect->timers, printed.node);
+    if (timing == TIMING_NONE || timing == TIMING_SEEDED)
         return false;
-    uint64_t *spent = judge->spent < NODE_BUDGET ? &judge->spent : &judge->spent_on_timers;
-    if (spent == &judge->spent_on_timers &&
-        (*spent >= NODE_BUDGET || judge->skimmed++ >= MOST_SKIMMED || !seems(judge, LOOK_TIMER, suspect)))
-        return false;
-    bool is_noise = is_time(judge, suspect);
-    *spent += is_noise ? 0 : MAX(suspect->recording->graph->count, LEAST_QUESTION_COST);
-    return is_noise;
+    bool is_certain = printed.followed || judge->occasion != BETWEEN_SIDES;
+    return (timing == TIMING_PLAIN && is_certain) || seems(judge, LOOK_TIMER, suspect);
 }
 
 /* A checksum of the results, or the bits of a float, may look just like an address. */
@@ -99,7 +83,7 @@ static bool varies_as_noise(const Judge *judge, const Suspect *a, const Suspect 
     return !can_ask && seems(judge, LOOK_TIMER, token_is_number(a->token) ? a : b);
 }
 
-static bool is_noise(Judge *judge, const Suspect *a, const Suspect *b) {
+static bool is_noise(const Judge *judge, const Suspect *a, const Suspect *b) {
     return stream_is_noise(a->stream, a->token) || stream_is_noise(b->stream, b->token) ||
            (is_hexadecimal(a->token) && both_seem(judge, LOOK_POINTER, a, b)) ||
            (judge->occasion != BETWEEN_SIDES && varies_as_noise(judge, a, b)) || is_from_clock(judge, a) ||
@@ -112,7 +96,8 @@ static void mark_if_noise(const Difference *difference, void *data) {
     Suspect suspect[SIDES];
     for (int side = 0; side < SIDES; side++) {
         stream[side] = output_stream_named(judge->run[side]->output, difference->stream);
-        suspect[side] = (Suspect){&difference->token[side], stream[side], judge->run[side]->recording};
+        suspect[side] =
+            (Suspect){&difference->token[side], stream[side], judge->run[side]->recording, judge->timers[side]};
     }
     if (!is_noise(judge, &suspect[SIDE_A], &suspect[SIDE_B]))
         return;
@@ -122,7 +107,16 @@ static void mark_if_noise(const Difference *difference, void *data) {
 }
 
 static Judge judge_of(const Run *a, const Run *b, Occasion occasion) {
-    return (Judge){.run = {a, b}, .occasion = occasion, .looks = looks_new()};
+    Judge judge = {.run = {a, b}, .occasion = occasion, .looks = looks_new()};
+    for (int side = 0; side < SIDES; side++)
+        judge.timers[side] = judge.run[side]->recording ? timers_new(judge.run[side]->recording->graph) : NULL;
+    return judge;
+}
+
+static void judge_clear(Judge *judge) {
+    looks_free(judge->looks);
+    for (int side = 0; side < SIDES; side++)
+        g_clear_pointer(&judge->timers[side], timers_free);
 }
 
 static void mark_within_side(const Run *first, const Run *second, const Rules *rules, Occasion occasion) {
@@ -130,7 +124,7 @@ static void mark_within_side(const Run *first, const Run *second, const Rules *r
     Rules seeing_all = *rules;
     seeing_all.keeps_noise = true;
     outputs_compare(first->output, second->output, &seeing_all, mark_if_noise, &judge);
-    looks_free(judge.looks);
+    judge_clear(&judge);
 }
 
 void noise_mark_within_side(const Run *first, const Run *second, const Rules *rules) {
@@ -146,7 +140,7 @@ Contrast *noise_free_contrast(Run *const run[SIDES], const Rules *rules) {
     Judge judge = judge_of(run[SIDE_A], run[SIDE_B], BETWEEN_SIDES);
     for (guint i = 0; i < contrast->differences->len; i++)
         mark_if_noise(&g_array_index(contrast->differences, Difference, i), &judge);
-    looks_free(judge.looks);
+    judge_clear(&judge);
     if (!judge.has_marked)
         return contrast;
     contrast_free(contrast);

@@ -1,11 +1,12 @@
 /* Dimensional analysis: each node that stems from a clock gets the power of time that is its unit. */
 #include "results/timers.h"
-#include "graph/slice.h"
 #include <math.h>
 #include <stdlib.h>
 
 /* A variance is a time squared; an iterated map soon passes that. */
 enum { HIGHEST_POWER = 2 };
+/* Changing a time's unit takes a few multiplications and shifts; a generator seeded from the clock takes many. */
+enum { MOST_STEPS_ON_A_TIME = 12 };
 
 typedef struct {
     bool is_timed;
@@ -14,17 +15,33 @@ typedef struct {
 } Quantity;
 
 typedef struct {
-    const Graph *graph;
-    GHashTable *powers; /* of the nodes that stem from a clock */
-} Analysis;
+    uint8_t timing : 2; /* a Timing */
+    int8_t power : 4;
+} Mark;
 
-static Quantity quantity_of(const Analysis *analysis, NodeId id) {
-    void *power = NULL;
-    if (g_hash_table_lookup_extended(analysis->powers, GUINT_TO_POINTER(id), NULL, &power))
-        return (Quantity){.is_timed = true, .power = GPOINTER_TO_INT(power)};
-    const Node *node = &analysis->graph->nodes[id];
+struct Timers {
+    const Graph *graph;
+    NodeId marked; /* the last node with a mark */
+    Mark *marks;
+};
+
+Timers *timers_new(const Graph *graph) {
+    Timers *timers = g_new(Timers, 1);
+    *timers = (Timers){.graph = graph, .marks = g_new0(Mark, graph->count + 1)};
+    return timers;
+}
+
+void timers_free(Timers *timers) {
+    g_free(timers->marks);
+    g_free(timers);
+}
+
+static Quantity quantity_of(const Timers *timers, NodeId id) {
+    if (timers->marks[id].timing)
+        return (Quantity){.is_timed = true, .power = timers->marks[id].power};
+    const Node *node = &timers->graph->nodes[id];
     while ((node->op == OP_WIDEN || node->op == OP_NARROW) && node->in[0])
-        node = &analysis->graph->nodes[node->in[0]];
+        node = &timers->graph->nodes[node->in[0]];
     return (Quantity){.is_computed = id && node->op != OP_INPUT && node->op != OP_FROM_INT && node->type != TYPE_INT};
 }
 
@@ -48,8 +65,6 @@ static Quantity quotient_of(Quantity a, Quantity b) {
 
 static Quantity result_of(const Node *node, const Quantity in[3]) {
     Quantity any = sum_of(sum_of(in[0], in[1]), in[2]);
-    if (!any.is_timed)
-        return (Quantity){.is_timed = node->op == OP_INPUT && node->detail == SOURCE_CLOCK, .power = 1};
     switch (node->op) {
     case OP_MUL:
         return product_of(in[0], in[1]);
@@ -73,23 +88,29 @@ static Quantity result_of(const Node *node, const Quantity in[3]) {
     }
 }
 
-bool timer_is_plain(const Recording *recording, const Token *token) {
-    g_autoptr(Slice) slice = slice_new(recording->graph);
-    slice_add(slice, recording_find_printed(recording, token).node);
-    slice_close(slice);
-    g_autoptr(GHashTable) powers = g_hash_table_new(NULL, NULL);
-    const Analysis analysis = {recording->graph, powers};
-    for (NodeId id = 0; (id = slice_next(slice, id));) {
-        const Node *node = &recording->graph->nodes[id];
-        Quantity in[3] = {{0}};
-        for (int i = 0; i < op_arity(node->op); i++)
-            in[i] = quantity_of(&analysis, node->in[i]);
-        Quantity result = result_of(node, in);
-        if (!result.is_timed)
-            continue;
-        if (result.is_computed || abs(result.power) > HIGHEST_POWER)
-            return false;
-        g_hash_table_insert(powers, GUINT_TO_POINTER(id), GINT_TO_POINTER(result.power));
+static Mark mark_of(const Timers *timers, const Node *node) {
+    if (node->op == OP_INPUT)
+        return (Mark){node->detail == SOURCE_CLOCK ? TIMING_PLAIN : TIMING_NONE, 1};
+    Timing worst = TIMING_NONE;
+    for (int i = 0; i < op_arity(node->op); i++)
+        worst = MAX(worst, timers->marks[node->in[i]].timing);
+    if (worst && node->op == OP_INTEGER && node->detail > MOST_STEPS_ON_A_TIME)
+        worst = TIMING_SEEDED;
+    if (worst != TIMING_PLAIN)
+        return (Mark){.timing = worst};
+    Quantity in[3] = {{0}};
+    for (int i = 0; i < op_arity(node->op); i++)
+        in[i] = quantity_of(timers, node->in[i]);
+    Quantity result = result_of(node, in);
+    if (result.is_computed || abs(result.power) > HIGHEST_POWER)
+        return (Mark){.timing = TIMING_MIXED};
+    return (Mark){TIMING_PLAIN, result.power};
+}
+
+Timing timers_classify(Timers *timers, NodeId id) {
+    while (timers->marked < id) {
+        NodeId next = ++timers->marked;
+        timers->marks[next] = mark_of(timers, &timers->graph->nodes[next]);
     }
-    return true;
+    return timers->marks[id].timing;
 }

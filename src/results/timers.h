@@ -1,7 +1,19 @@
-/* timers.h: tells a measurement of time from a result that merely started from the clock, as a random seed does. */
+/* timers.h: finds what stems from a clock, and tells a measurement of time from a result that merely started from the
+ * clock, as a random seed does. A process id counts as a clock. */
 #pragma once
-#include "replay/recording.h"
+#include "graph/graph.h"
 
-/* For a token that stems from a clock. True if the readings were only subtracted, summed, squared, converted to another
- * unit or divided into something. Takes a pass over all that the token depends on. */
-bool timer_is_plain(const Recording *recording, const Token *token);
+typedef enum {
+    TIMING_NONE,  /* no clock feeds it */
+    TIMING_PLAIN, /* readings that were only subtracted, summed, squared, given another unit or divided into something
+                   */
+    TIMING_MIXED, /* a time and a computed value together */
+    TIMING_SEEDED /* it went through a random generator's integer code */
+} Timing;
+
+typedef struct Timers Timers;
+/* Borrows the graph. All questions together take at most one pass over it, and a byte a node. */
+Timers *timers_new(const Graph *graph);
+void timers_free(Timers *timers);
+
+Timing timers_classify(Timers *timers, NodeId id);
