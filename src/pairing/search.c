@@ -192,13 +192,13 @@ static bool roots_may_match(const Search *search, const int32_t index[SIDES], Pa
            pair_likeness_of_origin(search->graphs, pair) >= LIKE_OP && (is_shallow || !search->is_same_real);
 }
 
-static void offer(Entry *entry, int32_t match, double score, Pair pair, Likeness likeness) {
+static void offer(Entry *entry, int32_t match, double score, Pair pair, bool is_tentative) {
     if (entry->match != NO_TERM && entry->score >= score)
         return;
     entry->match = match;
     entry->score = score;
     entry->is_negated = pair.negated;
-    entry->is_tentative = likeness == LIKE_NEAR;
+    entry->is_tentative = is_tentative;
 }
 
 static void consider(Search *search, int32_t index_a, int32_t index_b) {
@@ -226,10 +226,12 @@ static void consider(Search *search, int32_t index_a, int32_t index_b) {
         graphs_node(search->graphs, SIDE_A, a->node)->type == graphs_node(search->graphs, SIDE_B, b->node)->type;
     bool is_same_line = graphs_line(search->graphs, SIDE_A, a->node) == graphs_line(search->graphs, SIDE_B, b->node);
     /* A quantity that is computed twice, as when a unit vector is normalised again, has a match on its own line. */
-    double score = (likeness >= LIKE_REAL ? LIKE_REAL + 2.0 * is_same_line : likeness) + 0.4 * is_same_type -
-                   (distance < 1 ? distance : 1) / 4;
-    offer(a, index_b, score, pair, likeness);
-    offer(b, index_a, score, pair, likeness);
+    double score = (likeness >= LIKE_REAL ? LIKE_REAL + 2.0 * is_same_line : likeness) + 0.4 * is_same_type +
+                   (distance < 1 ? 0.25 / (1 + log1p(distance * 0x1p60)) : 0);
+    /* A match of unequal values holds only if neither has a better one: it may be a mirror image, or mere chance. */
+    bool is_tentative = likeness == LIKE_NEAR || (likeness == LIKE_REAL && is_same_type);
+    offer(a, index_b, score, pair, is_tentative);
+    offer(b, index_a, score, pair, is_tentative);
 }
 
 static int compare_ranks(const void *left, const void *right) {

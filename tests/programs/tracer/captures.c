@@ -14,6 +14,7 @@ enum {
     MASK,
     INDEX,
     CONDITION,
+    OVERFLOW,
     STRING,
     X87,
     CONTROL,
@@ -109,6 +110,9 @@ static void integers(void) {
     EXPECT("stored", Word, (Word)&value);
     __asm__ volatile("cmp $1, %0\n" WANT(want) "cmovg %0, %0\n" WANT(want) "cmovb %0, %0" : : "r"(2), ONE(CONDITION));
     printf("condition=01\ncondition=00\n");
+    int sum = 0x7ffffffe;
+    __asm__ volatile(WANT(want) "add $1, %0\n" WANT(want) "add $1, %0" : "+r"(sum) : ONE(OVERFLOW));
+    printf("overflow=00\noverflow=01\n");
 }
 
 static void strings(void) {
