@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static float harvest_value(float apples, float pears, float price) {
+__attribute__((noinline)) static float harvest_value(float apples, float pears, float price) {
     return apples * price + pears * price;
 }
 

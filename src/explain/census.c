@@ -32,7 +32,7 @@ static uint64_t operation_shape(const Node *node, const uint64_t in[3]) {
 static void count_input(const Graphs *graphs, const Term *term, int side, Census *census) {
     const Node *node = graphs_node(graphs, side, term->node);
     census->constants += node_is_constant(node);
-    census->residues += !term->partner && !node_is_leaf(node) && node->fingerprint == 0;
+    census->residues += !term->partner && !node_is_leaf(node) && node->fingerprint == 0 && node_value(node) != 0;
     census->has_special_input |= node_has_value(node) && !isfinite(node_value(node));
     if (!node_is_constant(node))
         census->input_types |= 1U << node->type;
@@ -110,6 +110,19 @@ static NodeId most_delicate(const Graphs *graphs, const Expression *expression, 
     return best;
 }
 
+/* True of a subexpression that both sides compute alike, in a region that they do not. Needs a census of both. */
+static bool is_common(const Region *region, const Term *term, int side) {
+    enum { MOST_TERMS_COMPARED = 128 };
+    const Expression *other = &region->side[!side];
+    if (other->count > MOST_TERMS_COMPARED ||
+        expression_result(other)->shape == expression_result(&region->side[side])->shape)
+        return false;
+    for (const Term *like = other->terms; like < other->terms + other->count; like++)
+        if (like->is_operation && like->shape == term->shape)
+            return true;
+    return false;
+}
+
 /* The line with the most operations, by a running majority that starts from the result. */
 NodeId census_main_node(const Graphs *graphs, const Region *region, int side) {
     const Expression *expression = &region->side[side];
@@ -122,7 +135,7 @@ NodeId census_main_node(const Graphs *graphs, const Region *region, int side) {
     for (int32_t i = expression->count - 1; i >= 0; i--) {
         const Term *term = &expression->terms[i];
         Op op = graphs_node(graphs, side, term->node)->op;
-        if (!term->is_operation || op == OP_NARROW || op == OP_NEG)
+        if (!term->is_operation || op == OP_NARROW || op == OP_NEG || is_common(region, term, side))
             continue;
         StatementId line = graphs_line(graphs, side, term->node);
         bool lacks_line = !statement_is_line(line) && statement_is_line(leading_line);

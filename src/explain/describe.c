@@ -5,7 +5,8 @@
 #include <string.h>
 
 /* Outputs further apart than this many roundings call for an explanation of their own. */
-enum { ORDINARY_ULPS = 1000 };
+enum { ORDINARY_ULPS = 1000, MANY_STEPS = 100 };
+#define FAR_APART 0.01
 
 static guint add_frames(const Graphs *graphs, int side, PlaceId place, ChainLength length, Report *report, GArray *to) {
     g_autoptr(GArray) frames = g_array_new(false, false, sizeof(Frame));
@@ -140,21 +141,26 @@ static const char *meaning_of_rounding(const Inquiry *inquiry, const Culprit *le
                                        Report *report) {
     const Graphs *graphs = &inquiry->graphs;
     bool differs_in_kind = false;
-    double ulps = widest_gap(inquiry, &differs_in_kind) / pair_epsilon(graphs, leader->example.root);
-    if (decided_at)
-        return report_string(
-            report, "This is rounding, but the program turns it into a decision at %s, where the last bit counts.",
-            decided_at);
-    if (differs_in_kind)
+    double widest = widest_gap(inquiry, &differs_in_kind), ulps = widest / pair_epsilon(graphs, leader->example.root);
+    if (differs_in_kind && !decided_at)
         return "An intermediate result leaves the range of its type or function in one build only, so the code is "
                "fragile here.";
-    report->is_rounding = true;
-    if (ulps <= ORDINARY_ULPS)
-        return "This is rounding, not a bug in the program or the compiler.";
     long double value[SIDES];
     pair_values(graphs, leader->example.root, value);
     bool cancels_itself =
         relative_distance(value[SIDE_A], value[SIDE_B]) > ORDINARY_ULPS * pair_epsilon(graphs, leader->example.root);
+    if (widest > FAR_APART && !cancels_itself && inquiry->amplification * ORDINARY_ULPS < ulps &&
+        leader->occurrences > MANY_STEPS)
+        return "This is rounding, which grows from step to step until the runs have little in common, as in a chaotic "
+               "system.";
+    if (decided_at)
+        return report_string(
+            report, "This is rounding, but the program turns it into a decision at %s, where the last bit counts.",
+            decided_at);
+    report->is_rounding = true;
+    if (ulps <= ORDINARY_ULPS)
+        return "This is rounding, not a bug in the program or the compiler.";
+
     if (inquiry->amplification < ORDINARY_ULPS / 10.0)
         return cancels_itself ? "This is rounding, amplified because the expression itself is ill-conditioned."
                               : "This is rounding, which adds up or grows over many steps.";

@@ -1,4 +1,5 @@
 #include "explain/explain.h"
+#include "explain/census.h"
 #include "explain/closer.h"
 #include "explain/control.h"
 #include "explain/describe.h"
@@ -9,6 +10,7 @@
 #include "explain/substitute.h"
 #include "pairing/decisions.h"
 #include "pairing/earliest.h"
+#include <string.h>
 
 enum { MOST_SYMPTOMS = 100000, MOST_MISPLACED = 16, MOST_TURNS_TRIED = 8, MOST_UNKNOWNS = 3, MOST_SUBSTITUTED = 16 };
 
@@ -148,17 +150,40 @@ static bool walk_from_earliest(Inquiry *inquiry) {
     return inquiry_walk_aside(inquiry, pairs, inquiry->proof, NULL);
 }
 
-static bool blame_unknowns(Inquiry *inquiry) {
-    for (guint i = 0; i < MIN(inquiry->stops->len, MOST_UNKNOWNS); i++) {
+static bool is_at_inputs(const Stop *stop) {
+    return stop->region.side[SIDE_A].count == 1 && stop->region.side[SIDE_B].count == 1 && !stop->region.is_partial;
+}
+
+/* Inputs that differ explain whatever else does. */
+static void blame_stops(Inquiry *inquiry) {
+    bool has_inputs = false;
+    for (guint i = 0; i < inquiry->stops->len; i++)
+        has_inputs |= is_at_inputs(&g_array_index(inquiry->stops, Stop, i));
+    for (guint i = 0, blamed = 0; i < inquiry->stops->len && blamed < MOST_UNKNOWNS; i++) {
         const Stop *stop = &g_array_index(inquiry->stops, Stop, i);
-        blame_stop(inquiry, stop, signature_unknown(&inquiry->graphs, &stop->region, stop->users));
+        if (!has_inputs || is_at_inputs(stop))
+            blamed += blame_stop(inquiry, stop, signature_unknown(&inquiry->graphs, &stop->region, stop->users));
     }
+}
+
+static bool is_in_exit(const Graph *graph, PlaceId place) {
+    return strstr(place_symbol(graph, place), "exit") || strstr(place_symbol(graph, place), "Exit");
+}
+
+static bool blame_unknowns(Inquiry *inquiry) {
+    blame_stops(inquiry);
     if (tally_total(inquiry->tally) > 0 || !inquiry->symptoms->len)
         return true;
-    const Symptom *first = &g_array_index(inquiry->symptoms, Symptom, 0);
-    Diagnosis diagnosis = {.mechanism = MECHANISM_OTHER_OUTPUT,
+    /* A crash loses buffered output, so it comes before what is missing. */
+    const Symptom *last = &g_array_index(inquiry->symptoms, Symptom, inquiry->symptoms->len - 1);
+    const Symptom *first = last->difference ? &g_array_index(inquiry->symptoms, Symptom, 0) : last;
+    Diagnosis diagnosis = {.mechanism = first->difference ? MECHANISM_OTHER_OUTPUT : MECHANISM_OTHER_ENDING,
                            .place = {first->printed[SIDE_A].place, first->printed[SIDE_B].place},
                            .shown_side = !first->printed[SIDE_A].place};
+    if (!first->difference && first->printed[SIDE_B].place &&
+        !is_in_exit(inquiry->graphs.graph[SIDE_B], first->printed[SIDE_B].place))
+        diagnosis.shown_side = SIDE_B;
+    diagnosis.actor = diagnosis.shown_side;
     if (diagnosis.place[diagnosis.shown_side])
         tally_add_nodes(inquiry->tally, &diagnosis, symptom_pair(first), 1);
     return true;

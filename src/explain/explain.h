@@ -13,6 +13,3 @@ typedef struct {
 
 /* Fills in `findings`, `closer`, `exact`, the errors, `meaning` and `is_rounding`; or `reason`, if it finds nothing. */
 void explain(const Evidence *evidence, Report *report);
-
-/* True if the token is a reading of a clock or a process id, or plain arithmetic on such readings. */
-bool explain_is_noise(const Recording *recording, const Token *token);

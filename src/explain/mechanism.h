@@ -57,6 +57,7 @@ typedef enum {
     X(NAN_SIGN, OTHER, OTHER_PROGRAM, "both make a NaN, with different signs")                                         \
     X(OTHER_INPUT, OTHER, UNKNOWN, "the sides start from different values here")                                       \
     X(OTHER_EXPRESSION, OTHER, UNKNOWN, "the sides compute different things here")                                     \
+    X(OTHER_ENDING, OTHER, UNKNOWN, "@ ends here, for a reason outside floating point")                                \
     X(OTHER_OUTPUT, OTHER, UNKNOWN, "the sides print different things here, for a reason outside floating point")
 
 typedef enum {

@@ -232,8 +232,10 @@ static bool by_grouping(Case *c) {
     enum { LONG_SUM = 8 };
     const Census *a = &c->census[SIDE_A], *b = &c->census[SIDE_B];
     if (a->shape == b->shape && !c->region->is_partial) {
-        if (!a->fused && !b->fused)
+        if (!a->fused && !b->fused) {
+            c->diagnosis.proof = PROOF_SUSPECT;
             return conclude(c, MECHANISM_OTHER_EXPRESSION, SIDE_B);
+        }
         return conclude(c, a->fused == b->fused ? MECHANISM_FUSES_ANOTHER : MECHANISM_FUSES, a->fused < b->fused);
     }
     if (a->residues != b->residues)
@@ -263,9 +265,10 @@ Diagnosis diagnosis_at(const Graphs *graphs, const Region *region) {
 }
 
 Diagnosis diagnose_rounding(const Graphs *graphs, Region *region) {
-    Case c = {.graphs = graphs, .region = region, .diagnosis = diagnosis_at(graphs, region)};
+    Case c = {.graphs = graphs, .region = region};
     for (int side = 0; side < SIDES; side++)
         c.census[side] = census_of(graphs, region, side);
+    c.diagnosis = diagnosis_at(graphs, region);
     c.value[SIDE_A] = graphs_value(graphs, SIDE_A, region->root.node[SIDE_A]);
     c.value[SIDE_B] = region_on_inputs_of_a(graphs, region, SIDE_B, OWN_MODES);
 

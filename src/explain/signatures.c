@@ -112,20 +112,13 @@ static Diagnosis of_leaves(const Graphs *graphs, const Region *region, Pair user
     return named(diagnosis, MECHANISM_OUT_OF_BOUNDS, SIDE_A);
 }
 
-static bool has_paired_input(const Expression *expression) {
-    for (const Term *term = expression->terms; term < expression->terms + expression->count; term++)
-        if (term->partner)
-            return true;
-    return false;
-}
-
 static Diagnosis of_integer_detour(const Graphs *graphs, const Region *region, const Census census[SIDES],
                                    Diagnosis diagnosis) {
     for (int side = 0; side < SIDES; side++) {
         const Census *own = &census[side], *other = &census[!side];
         if (own->to_int && !other->to_int && graphs_node(graphs, side, own->to_int)->detail & TO_INT_INVALID)
             return named(at_node(graphs, diagnosis, side, own->to_int), MECHANISM_BAD_CONVERSION, side);
-        if (region->is_partial || !has_paired_input(&region->side[side]))
+        if (region->is_partial || !expression_has_partner(&region->side[side]))
             continue;
         if (own->to_int && !other->to_int && other->operations == 0 && own->sums + own->products + own->divisions == 0)
             return named(at_node(graphs, diagnosis, side, own->to_int), MECHANISM_THROUGH_INTEGER, side);
@@ -142,7 +135,7 @@ static Diagnosis of_approximations(const Graphs *graphs, Region *region, const C
     enum { LIBRARY_ULPS = 64, POLYNOMIAL = 8 };
     long double value[SIDES];
     pair_values(graphs, region->root, value);
-    if (region->is_partial || !has_paired_input(&region->side[SIDE_A]) ||
+    if (region->is_partial || !expression_has_partner(&region->side[SIDE_A]) ||
         relative_distance(value[SIDE_A], value[SIDE_B]) > LIBRARY_ULPS * pair_epsilon(graphs, region->root))
         return diagnosis;
     for (int side = 0; side < SIDES; side++)
@@ -180,7 +173,7 @@ Diagnosis signature_at_a_glance(const Graphs *graphs, Region *region, Pair users
 
     Census census[SIDES] = {census_of(graphs, region, SIDE_A), census_of(graphs, region, SIDE_B)};
     if (a->op == b->op && a->mode != b->mode && census[SIDE_A].operations == 1 && region_inputs_agree(graphs, region) &&
-        has_paired_input(&region->side[SIDE_A]))
+        expression_has_partner(&region->side[SIDE_A]))
         return diagnose_rounding(graphs, region);
     diagnosis = of_integer_detour(graphs, region, census, diagnosis);
     return diagnosis.mechanism ? diagnosis : of_approximations(graphs, region, census, diagnosis);
@@ -242,8 +235,9 @@ static Diagnosis of_punning(const Graphs *graphs, const Region *region, Diagnosi
     for (int side = 0; side < SIDES; side++)
         count[side] = floats_read(graphs->graph[side], region->root.node[side], &last[side]);
     if (count[SIDE_A] == count[SIDE_B])
-        return region->is_partial || !has_paired_input(&region->side[SIDE_A]) ? diagnosis
-                                                                              : of_sign_bit(graphs, region, diagnosis);
+        return region->is_partial || !expression_has_partner(&region->side[SIDE_A])
+                   ? diagnosis
+                   : of_sign_bit(graphs, region, diagnosis);
     int reader = count[SIDE_B] > count[SIDE_A];
     const Graph *graph = graphs->graph[reader];
     NodeId id = last[reader] + 1;

@@ -151,6 +151,8 @@ void graph_dump_node(const Graph *graph, NodeId id, FILE *out) {
         fprintf(out, " %u", node->in[i]);
     if (op_arity(node->op) < 3 && node->detail)
         fprintf(out, " detail %#x", node->detail);
+    if (node->fingerprint)
+        fprintf(out, " #%08x", node->fingerprint);
     if (node->mode)
         fprintf(out, " mode %d", node->mode);
     fprintf(out, ": %s %.21Lg", type_name(node->type), node_value(node));

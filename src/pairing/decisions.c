@@ -1,4 +1,5 @@
 #include "pairing/decisions.h"
+#include "pairing/lockstep.h"
 
 bool decision_operands(const Graphs *graphs, Pair compares, Pair operands[2]) {
     double best = -INFINITY;
@@ -97,17 +98,34 @@ static Queue *find_queue(Queue *queues, size_t mask, uint64_t key) {
     return &queues[slot];
 }
 
-/* Among millions of comparisons, some share a fingerprint by chance. */
-static bool has_same_operands(const Graphs *graphs, Pair compares) {
-    Pair operands[2];
-    if (graphs_node(graphs, SIDE_A, compares.node[SIDE_A])->op == OP_TO_INT) {
+/* Among millions of values, some share a fingerprint by chance. True counterparts are near, on the scale of what they
+ * were computed from, or else their inputs are counterparts too. */
+static bool is_same_for_sure(const Graphs *graphs, Pair pair) {
+    if (pair_likeness(graphs, &pair, 0) < LIKE_REAL)
+        return false;
+    long double value[SIDES];
+    pair_values(graphs, pair, value);
+    long double scale = fabsl(value[SIDE_A]);
+    const Node *node = graphs_node(graphs, SIDE_A, pair.node[SIDE_A]);
+    while (node->op == OP_ABS || node->op == OP_NEG || node->op == OP_NARROW || node->op == OP_WIDEN)
+        node = graphs_node(graphs, SIDE_A, node->in[0]);
+    for (int i = 0; i < op_arity(node->op) && (op_is_sum(node->op) || op_is_fused(node->op)); i++)
+        scale = MAX(scale, fabsl(graphs_value(graphs, SIDE_A, node->in[i])));
+    if (!(fabsl(value[SIDE_A] - value[SIDE_B]) > 1e-3 * scale) || !node->fingerprint)
+        return true;
+    Lockstep below = lockstep_judge(graphs, pair, 0);
+    return !below.fits || below.worst >= LIKE_REAL || values_differ_in_kind(value[SIDE_A], value[SIDE_B]);
+}
+
+bool decision_is_about_the_same(const Graphs *graphs, Pair decisions) {
+    Pair operands[2] = {0};
+    if (graphs_node(graphs, SIDE_A, decisions.node[SIDE_A])->op == OP_TO_INT) {
         for (int side = 0; side < SIDES; side++)
-            operands[0].node[side] = graphs_node(graphs, side, compares.node[side])->in[0];
-        operands[1] = operands[0];
-    } else {
-        decision_operands(graphs, compares, operands);
+            operands[0].node[side] = graphs_node(graphs, side, decisions.node[side])->in[0];
+        return is_same_for_sure(graphs, operands[0]);
     }
-    return pair_likeness(graphs, &operands[0], 0) >= LIKE_REAL && pair_likeness(graphs, &operands[1], 0) >= LIKE_REAL;
+    decision_operands(graphs, decisions, operands);
+    return is_same_for_sure(graphs, operands[0]) && is_same_for_sure(graphs, operands[1]);
 }
 
 static void pair_by_key(Matcher *matcher, KeyParts parts) {
@@ -139,7 +157,7 @@ static void pair_by_key(Matcher *matcher, KeyParts parts) {
         queue->first = next[queue->first - 1];
         Pair pair = {.node = {*a, *b}};
         *a = *b = 0;
-        if (!decision_differs(graphs, pair) || (parts & KEY_FINGERPRINT && !has_same_operands(graphs, pair)))
+        if (!decision_differs(graphs, pair) || (parts & KEY_FINGERPRINT && !decision_is_about_the_same(graphs, pair)))
             continue;
         g_array_append_val(matcher->parted, pair);
         queue->has_parted = !(parts & KEY_FINGERPRINT);

@@ -6,6 +6,8 @@
 bool decision_operands(const Graphs *graphs, Pair compares, Pair operands[2]);
 /* True if the program acted differently on the two outcomes. */
 bool decision_differs(const Graphs *graphs, Pair compares);
+/* True if both decide about the same real quantities. */
+bool decision_is_about_the_same(const Graphs *graphs, Pair decisions);
 /* True if `relation`, found in place of the comparison's own, would have been acted on alike. */
 bool decision_is_alike(const Node *compare, Relation relation);
 

@@ -105,9 +105,22 @@ static double evaluate_perturbed(const Graphs *graphs, const Expression *express
     return noise;
 }
 
+static bool has_many_partners(const Expression *expression) {
+    enum { BEYOND_CHANCE = 64 };
+    int partners = 0;
+    for (const Term *term = expression->terms; term < expression->terms + expression->count; term++)
+        partners += term->partner != 0;
+    return partners >= BEYOND_CHANCE;
+}
+
 bool region_is_equivalent(const Graphs *graphs, Region *region) {
+    long double value[SIDES];
+    pair_values(graphs, region->root, value);
+    /* Among millions of pairs, a few share a fingerprint by chance. */
     if (pair_is_same_real(graphs, region->root))
-        return true;
+        return !region->is_partial || has_many_partners(&region->side[SIDE_B]) ||
+               relative_distance(value[SIDE_A], value[SIDE_B]) < 1e-3 ||
+               values_differ_in_kind(value[SIDE_A], value[SIDE_B]);
     if (region->is_partial)
         return false;
     double noise = 0;

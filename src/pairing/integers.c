@@ -1,7 +1,7 @@
 #include "pairing/integers.h"
 #include "pairing/decisions.h"
 
-enum { MOST_STEPS = 1 << 21 };
+enum { MOST_STEPS = 1 << 21, MOST_GUESSES = 256 /* pairs made by order alone; later ones may be out of step */ };
 
 static int compare_ids(const void *left, const void *right) {
     NodeId x = *(const NodeId *)left, y = *(const NodeId *)right;
@@ -31,12 +31,12 @@ static gpointer key_of(const Graph *graph, NodeId id) {
     return GUINT_TO_POINTER(decision_fingerprint(graph, id));
 }
 
-static void append_if_differs(const Graphs *graphs, NodeId a, NodeId b, GArray *pairs) {
-    Pair pair = {.node = {a, b}};
-    int compares =
-        (graphs_node(graphs, SIDE_A, a)->op == OP_COMPARE) + (graphs_node(graphs, SIDE_B, b)->op == OP_COMPARE);
-    if (compares == 2 ? decision_differs(graphs, pair) : compares == 0 && !pair_agrees(graphs, pair))
-        g_array_append_val(pairs, pair);
+static bool differs(const Graphs *graphs, Pair pair, bool is_by_fingerprint) {
+    int compares = (graphs_node(graphs, SIDE_A, pair.node[SIDE_A])->op == OP_COMPARE) +
+                   (graphs_node(graphs, SIDE_B, pair.node[SIDE_B])->op == OP_COMPARE);
+    if (compares < 2)
+        return compares == 0 && !pair_agrees(graphs, pair);
+    return decision_differs(graphs, pair) && (!is_by_fingerprint || decision_is_about_the_same(graphs, pair));
 }
 
 void integers_pair_sources(const Graphs *graphs, Pair pair, GArray *pairs) {
@@ -49,6 +49,7 @@ void integers_pair_sources(const Graphs *graphs, Pair pair, GArray *pairs) {
         NodeId b = g_array_index(in_b, NodeId, i);
         g_hash_table_insert(by_key, key_of(graphs->graph[SIDE_B], b), GUINT_TO_POINTER(b));
     }
+    guint guesses = 0;
     for (guint i = 0; i < in_a->len; i++) {
         NodeId a = g_array_index(in_a, NodeId, i),
                in_order = in_a->len == in_b->len ? g_array_index(in_b, NodeId, i) : 0;
@@ -56,7 +57,11 @@ void integers_pair_sources(const Graphs *graphs, Pair pair, GArray *pairs) {
         NodeId by_fingerprint = GPOINTER_TO_UINT(g_hash_table_lookup(by_key, key));
         NodeId b =
             in_order && (!by_fingerprint || key_of(graphs->graph[SIDE_B], in_order) == key) ? in_order : by_fingerprint;
-        if (b)
-            append_if_differs(graphs, a, b, pairs);
+        bool is_guess = key_of(graphs->graph[SIDE_B], b) != key;
+        Pair pair = {.node = {a, b}};
+        if (!b || (is_guess && guesses >= MOST_GUESSES) || !differs(graphs, pair, !is_guess))
+            continue;
+        g_array_append_val(pairs, pair);
+        guesses += is_guess;
     }
 }

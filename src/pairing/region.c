@@ -45,6 +45,13 @@ int32_t expression_add_operation(Expression *expression, NodeId node, const int3
     return expression->count++;
 }
 
+bool expression_has_partner(const Expression *expression) {
+    for (const Term *term = expression->terms; term < expression->terms + expression->count; term++)
+        if (term->partner)
+            return true;
+    return false;
+}
+
 bool region_inputs_agree(const Graphs *graphs, const Region *region) {
     const Expression *b = &region->side[SIDE_B];
     for (const Term *term = b->terms; term < b->terms + b->count; term++)

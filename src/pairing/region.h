@@ -35,6 +35,8 @@ void region_clear(Region *region);
 int32_t expression_add_input(Expression *expression, NodeId node, NodeId partner, bool negated);
 int32_t expression_add_operation(Expression *expression, NodeId node, const int32_t in[3]);
 
+bool expression_has_partner(const Expression *expression);
+
 static inline Term *expression_result(const Expression *expression) {
     return &expression->terms[expression->count - 1];
 }

@@ -206,7 +206,8 @@ static void consider(Search *search, int32_t index_a, int32_t index_b) {
     double distance = a->size == b->size ? 0 : fabs(a->size - b->size) / MAX(a->size, b->size);
     bool is_near = distance <= search->tolerance;
     if (a->key != b->key ? search->is_same_real || !is_near
-                         : !(distance < 1e-3) && search->is_near && search_cost(search) > CROWDED)
+                         : !(distance < 1e-3) && (search->is_near || !search->is_same_real) &&
+                               search_cost(search) > (search->is_same_real ? CROWDED : WHOLE_STATEMENT))
         return;
     Pair pair = {.node = {a->node, b->node}};
     Likeness likeness = pair_likeness(search->graphs, &pair, search->tolerance);

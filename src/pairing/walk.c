@@ -276,7 +276,7 @@ static void step_through_values(Walk *walk, Pair pair, double weight) {
         return;
     }
     const Expression *b = &region->side[SIDE_B];
-    for (const Term *term = b->terms; term < b->terms + b->count && is_near; term++)
+    for (const Term *term = b->terms; term < b->terms + b->count && is_near && is_whole; term++)
         if (term->partner)
             push(walk, term_pair(term, SIDE_B), pair, weight);
 }
