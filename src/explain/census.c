@@ -110,8 +110,7 @@ static NodeId most_delicate(const Graphs *graphs, const Expression *expression, 
     return best;
 }
 
-/* True of a subexpression that both sides compute alike, in a region that they do not. Needs a census of both. */
-static bool is_common(const Region *region, const Term *term, int side) {
+bool census_is_common(const Region *region, const Term *term, int side) {
     enum { MOST_TERMS_COMPARED = 128 };
     const Expression *other = &region->side[!side];
     if (other->count > MOST_TERMS_COMPARED ||
@@ -135,7 +134,7 @@ NodeId census_main_node(const Graphs *graphs, const Region *region, int side) {
     for (int32_t i = expression->count - 1; i >= 0; i--) {
         const Term *term = &expression->terms[i];
         Op op = graphs_node(graphs, side, term->node)->op;
-        if (!term->is_operation || op == OP_NARROW || op == OP_NEG || is_common(region, term, side))
+        if (!term->is_operation || op == OP_NARROW || op == OP_NEG || census_is_common(region, term, side))
             continue;
         StatementId line = graphs_line(graphs, side, term->node);
         bool lacks_line = !statement_is_line(line) && statement_is_line(leading_line);

@@ -17,6 +17,8 @@ typedef struct {
 
 Census census_of(const Graphs *graphs, Region *region, int side);
 
+/* True of a subexpression that both sides compute alike, in a region that they do not. Needs a census of both. */
+bool census_is_common(const Region *region, const Term *term, int side);
 /* The operation that best stands for the side in the source, or the lone input of a side without operations. */
 NodeId census_main_node(const Graphs *graphs, const Region *region, int side);
 /* True if any operation is in one of the compiler's routines for complex multiplication and division. */

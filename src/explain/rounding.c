@@ -182,11 +182,14 @@ static bool by_library(Case *c) {
            conclude(c, MECHANISM_OTHER_LIBRARY, SIDE_B);
 }
 
-static void point_at_narrowing(Case *c, int side) {
+/* A region can span statements, so blame the last operation of the kind that the other side does without. */
+static void point_at(Case *c, int side, Op op) {
     const Expression *expression = &c->region->side[side];
     for (const Term *term = expression->terms; term < expression->terms + expression->count; term++) {
         const Node *node = graphs_node(c->graphs, side, term->node);
-        if (term->is_operation && node->op == OP_NARROW) {
+        bool has_line = statement_is_line(graphs_line(c->graphs, side, term->node));
+        if (term->is_operation && node->op == op && has_line &&
+            (op == OP_NARROW || !census_is_common(c->region, term, side))) {
             c->diagnosis.place[side] = node->place;
             c->diagnosis.shown_side = side;
         }
@@ -211,7 +214,7 @@ static bool by_precision(Case *c) {
     int rounder = a->narrowed_types == b->narrowed_types || !a->narrowings || !b->narrowings
                       ? a->narrowings < b->narrowings
                       : !(a->narrowed_types & single);
-    point_at_narrowing(c, rounder);
+    point_at(c, rounder, OP_NARROW);
     bool is_spill = ((a->types | b->types | a->input_types | b->input_types) & x87) &&
                     (!c->census[!rounder].narrowings || a->narrowed_types & b->narrowed_types);
     return is_spill ? conclude(c, MECHANISM_KEEPS_WIDER, !rounder) : conclude(c, MECHANISM_NARROWER_TYPE, rounder);
@@ -222,8 +225,11 @@ static bool by_reciprocal(Case *c) {
     if (a->estimates || b->estimates)
         return conclude(c, MECHANISM_ESTIMATES, b->estimates ? SIDE_B : SIDE_A);
     int plain_in_a = a->divisions - a->reciprocals, plain_in_b = b->divisions - b->reciprocals;
-    if (!plain_in_a != !plain_in_b || (a->reciprocals != b->reciprocals && plain_in_a != plain_in_b))
-        return conclude(c, MECHANISM_MULTIPLIES, plain_in_a > plain_in_b ? SIDE_B : SIDE_A);
+    if (!plain_in_a != !plain_in_b || (a->reciprocals != b->reciprocals && plain_in_a != plain_in_b)) {
+        int divider = plain_in_a > plain_in_b ? SIDE_A : SIDE_B;
+        point_at(c, divider, OP_DIV);
+        return conclude(c, MECHANISM_MULTIPLIES, !divider);
+    }
     return a->divisors != b->divisors && a->divisions != b->divisions &&
            conclude(c, MECHANISM_MERGES_DIVISIONS, a->divisions > b->divisions ? SIDE_B : SIDE_A);
 }
