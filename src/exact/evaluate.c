@@ -171,5 +171,5 @@ void exact_evaluate(const Graph *graph, const NodeId *nodes, size_t count, Exact
         g_free(evaluation.pages[page]);
     g_free(evaluation.pages);
     g_ptr_array_unref(evaluation.blocks);
-mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); /* the thread may be about to end */
+    mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); /* the thread may be about to end */
 }
