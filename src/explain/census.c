@@ -45,16 +45,23 @@ static bool is_additive(const Graphs *graphs, const Expression *expression, int3
     return op_is_sum(op) || op_is_fused(op);
 }
 
+static bool rounds_nothing(const Graphs *graphs, int side, NodeId id) {
+    const Node *node = graphs_node(graphs, side, id);
+    if (node->op == OP_NARROW)
+        return values_agree(node_value(node), graphs_value(graphs, side, node->in[0]));
+    return node->op == OP_NEG || node->op == OP_ABS || node->op == OP_SCALE;
+}
+
 static void count_operation(const Graphs *graphs, const Term *term, int side, const uint64_t in[3], Census *census) {
     const Node *node = graphs_node(graphs, side, term->node);
     census->modes |= node->mode;
+    if (rounds_nothing(graphs, side, term->node))
+        return;
     if (node->op == OP_NARROW) {
         census->narrowings++;
         census->narrowed_types |= 1U << node->type;
         return;
     }
-    if (node->op == OP_NEG || node->op == OP_ABS)
-        return;
     census->operations++;
     if (node->type != TYPE_INT && op_has_meaning(node->op))
         census->types |= 1U << node->type;
@@ -134,7 +141,8 @@ NodeId census_main_node(const Graphs *graphs, const Region *region, int side) {
     for (int32_t i = expression->count - 1; i >= 0; i--) {
         const Term *term = &expression->terms[i];
         Op op = graphs_node(graphs, side, term->node)->op;
-        if (!term->is_operation || op == OP_NARROW || op == OP_NEG || census_is_common(region, term, side))
+        if (!term->is_operation || op == OP_NARROW || rounds_nothing(graphs, side, term->node) ||
+            census_is_common(region, term, side))
             continue;
         StatementId line = graphs_line(graphs, side, term->node);
         bool lacks_line = !statement_is_line(line) && statement_is_line(leading_line);

@@ -4,15 +4,15 @@
 #include "explain/control.h"
 #include "explain/describe.h"
 #include "explain/hazards.h"
+#include "explain/mirror.h"
 #include "explain/misplaced.h"
 #include "explain/relay.h"
 #include "explain/signatures.h"
-#include "explain/substitute.h"
 #include "pairing/decisions.h"
 #include "pairing/earliest.h"
 #include <string.h>
 
-enum { MOST_SYMPTOMS = 100000, MOST_MISPLACED = 16, MOST_TURNS_TRIED = 8, MOST_UNKNOWNS = 3, MOST_SUBSTITUTED = 16 };
+enum { MOST_SYMPTOMS = 100000, MOST_MISPLACED = 16, MOST_TURNS_TRIED = 8, MOST_UNKNOWNS = 3, MOST_MIRRORS_TRIED = 16 };
 
 #define LEAST_WEIGHT (OPEN_ENOUGH / 100)
 
@@ -202,16 +202,11 @@ static void follow_leads(Inquiry *inquiry) {
         continue;
 }
 
-/* A rare difference can lie on the way to an output that another cause has changed, and be rounded away itself. */
-static void drop_harmless(Inquiry *inquiry, GPtrArray *culprits) {
-    if (culprits->len < 2 || culprits->len > MOST_SUBSTITUTED)
-        return;
-    for (guint i = culprits->len; i-- > 0 && culprits->len > 1;) {
+static void drop_mirror_images(const Inquiry *inquiry, GPtrArray *culprits) {
+    for (guint i = MIN(culprits->len, MOST_MIRRORS_TRIED); i-- > 0 && culprits->len > 1;) {
         const Culprit *culprit = culprits->pdata[i];
-        bool is_regrouping = mechanism_cause(culprit->diagnosis.mechanism) >= CAUSE_RECIPROCAL;
-        if (culprit->diagnosis.proof == PROOF_DATAFLOW && !culprit->decision.node[SIDE_A] &&
-            (!substitution_may_matter(inquiry, culprit) ||
-             (is_regrouping && substitution_is_of_mirror_images(inquiry, culprit))))
+        Cause cause = mechanism_cause(culprit->diagnosis.mechanism);
+        if ((cause == CAUSE_RECIPROCAL || cause == CAUSE_REASSOCIATION) && is_mirror_image(inquiry, culprit))
             g_ptr_array_remove_index(culprits, i);
     }
 }
@@ -243,7 +238,7 @@ void explain(const Evidence *evidence, Report *report) {
         report->reason = "the differing output could not be followed back to any code";
         return;
     }
-    drop_harmless(&inquiry, culprits);
+    drop_mirror_images(&inquiry, culprits);
     if (evidence->same_side)
         blame_nondeterminism(culprits);
     describe_culprits(&inquiry, culprits, report);

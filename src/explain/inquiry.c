@@ -2,30 +2,23 @@
 #include "explain/hazards.h"
 #include "explain/rounding.h"
 #include "explain/signatures.h"
-#include "pairing/effect.h"
 
-enum { MOST_SUBSTITUTES = 256, MOST_STOPS = 4096, MOST_STOP_TERMS = 256 };
+enum { MOST_STOPS = 4096, MOST_STOP_TERMS = 256 };
 #define TELLING_WEIGHT 0.01
 
-static Culprit *record(Inquiry *inquiry, Diagnosis *diagnosis, const Region *region, double share) {
+static void record(Inquiry *inquiry, Diagnosis *diagnosis, const Region *region, double share) {
     diagnosis->proof = MIN(diagnosis->proof, inquiry->proof);
     Culprit *culprit = tally_add(inquiry->tally, diagnosis, region, share);
     if (inquiry->decision.node[SIDE_A] && !culprit->decision.node[SIDE_A])
         culprit->decision = inquiry->decision;
     for (int side = 0; side < SIDES; side++)
         inquiry->first_parting[side] = MIN(inquiry->first_parting[side], region->root.node[side]);
-    return culprit;
 }
 
 static void on_parted(void *self, Region *region, double share) {
     Inquiry *inquiry = self;
     Diagnosis diagnosis = diagnose_rounding(&inquiry->graphs, region);
-    Culprit *culprit = record(inquiry, &diagnosis, region, share);
-    if (culprit->substitutes->len < MOST_SUBSTITUTES) {
-        Substitute substitute = {region->root.node[SIDE_A],
-                                 region_on_inputs_of_a(&inquiry->graphs, region, SIDE_B, OWN_MODES)};
-        g_array_append_val(culprit->substitutes, substitute);
-    }
+    record(inquiry, &diagnosis, region, share);
 }
 
 static void keep_stop(Inquiry *inquiry, const Region *region, Pair users, double weight) {

@@ -3,6 +3,8 @@
 /* A rounding that feeds an output but is swamped there, say by an overflow elsewhere, is not to blame for it. */
 #define NEGLIGIBLE_SHARE 1e-4
 
+enum { MOST_SAMPLES = 256 };
+
 struct Tally {
     const Graphs *graphs;
     GHashTable *culprits; /* by heading and mechanism */
@@ -10,7 +12,7 @@ struct Tally {
 
 static void culprit_free(void *culprit) {
     region_clear(&((Culprit *)culprit)->example);
-    g_array_unref(((Culprit *)culprit)->substitutes);
+    g_array_unref(((Culprit *)culprit)->samples);
     g_free(culprit);
 }
 
@@ -51,7 +53,7 @@ Culprit *tally_add(Tally *tally, const Diagnosis *diagnosis, const Region *regio
     if (!culprit) {
         culprit = g_new0(Culprit, 1);
         culprit->heading = heading;
-        culprit->substitutes = g_array_new(false, false, sizeof(Substitute));
+        culprit->samples = g_array_new(false, false, sizeof(NodeId));
         g_hash_table_insert(tally->culprits, key, culprit);
     }
     Proof proof = MAX(culprit->diagnosis.proof, diagnosis->proof);
@@ -62,7 +64,8 @@ Culprit *tally_add(Tally *tally, const Diagnosis *diagnosis, const Region *regio
     }
     culprit->diagnosis.proof = proof;
     culprit->share += share;
-    culprit->occurrences++;
+    if (culprit->occurrences++ < MOST_SAMPLES)
+        g_array_append_val(culprit->samples, region->root.node[SIDE_A]);
     return culprit;
 }
 

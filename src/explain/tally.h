@@ -2,20 +2,14 @@
 #pragma once
 #include "explain/mechanism.h"
 
-/* What B's expression gives in place of a node of A. */
-typedef struct {
-    NodeId node;
-    long double value;
-} Substitute;
-
 typedef struct {
     Diagnosis diagnosis;
     Region example; /* the earliest on equal inputs, or else the earliest; a side may be empty */
     bool example_is_birth;
     double share; /* of the outputs' differences, summed over outputs */
     uint64_t occurrences;
-    Pair decision;       /* the comparison or conversion through which it acts, if any */
-    GArray *substitutes; /* of Substitute, for the first few occurrences of a rounding */
+    Pair decision;   /* the comparison or conversion through which it acts, if any */
+    GArray *samples; /* of NodeId: A's results at the first few occurrences */
     uint32_t heading;
 } Culprit;
 
