@@ -5,7 +5,7 @@ static gpointer identity(const Node *node) {
 }
 
 bool is_mirror_image(const Inquiry *inquiry, const Culprit *culprit) {
-    enum { FILTER = 1 << 16 };
+    enum { FILTER = 1 << 16, BEYOND_CHANCE = 8 };
     const Graphs *graphs = &inquiry->graphs;
     g_autoptr(GHashTable) missing = g_hash_table_new(NULL, NULL);
     g_autofree bool *may_be_missing = g_new0(bool, FILTER);
@@ -15,6 +15,8 @@ bool is_mirror_image(const Inquiry *inquiry, const Culprit *culprit) {
         may_be_missing[node->fingerprint % FILTER] = true;
         g_hash_table_insert(missing, identity(node), GUINT_TO_POINTER(graphs_line(graphs, SIDE_A, id)));
     }
+    if (g_hash_table_size(missing) < BEYOND_CHANCE)
+        return false; /* a few values recur, as x/p/x does for every x */
     for (NodeId id = 1; id < graphs->graph[SIDE_B]->count && g_hash_table_size(missing); id++) {
         const Node *node = graphs_node(graphs, SIDE_B, id);
         gpointer line =
@@ -22,5 +24,5 @@ bool is_mirror_image(const Inquiry *inquiry, const Culprit *culprit) {
         if (line && GPOINTER_TO_UINT(line) == graphs_line(graphs, SIDE_B, id))
             g_hash_table_remove(missing, identity(node));
     }
-    return culprit->samples->len && !g_hash_table_size(missing);
+    return !g_hash_table_size(missing);
 }

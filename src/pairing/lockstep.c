@@ -79,17 +79,17 @@ static void try_order(const Graphs *graphs, const View view[SIDES], bool swapped
 }
 
 static bool is_settled(const Fit *fit) {
-    return fit->verdict.fits && fit->verdict.worst >= LIKE_REAL &&
-           fit->pairs[0].node[SIDE_A] != fit->pairs[1].node[SIDE_A];
+    return fit->verdict.fits && fit->verdict.worst >= LIKE_REAL;
 }
 
 static void try_views(const Graphs *graphs, const View view[SIDES], bool commutes, double tolerance, Fit *best) {
     if (view[SIDE_A].count != view[SIDE_B].count || view[SIDE_A].count == 0)
         return;
     try_order(graphs, view, false, tolerance, best);
-    /* Zeros all share a fingerprint, so for them the other order may be the better. */
-    bool has_zero = !graphs_node(graphs, SIDE_A, view[SIDE_A].operand[0])->fingerprint;
-    if (commutes && view[SIDE_A].count > 1 && (!is_settled(best) || has_zero))
+    /* Zeros and mirror images share a fingerprint, so for them the other order may be the better. */
+    bool is_ambiguous = fingerprint_unsigned(graphs_node(graphs, SIDE_A, view[SIDE_A].operand[0])->fingerprint) ==
+                        fingerprint_unsigned(graphs_node(graphs, SIDE_A, view[SIDE_A].operand[1])->fingerprint);
+    if (commutes && view[SIDE_A].count > 1 && (!is_settled(best) || is_ambiguous))
         try_order(graphs, view, true, tolerance, best);
 }
 
