@@ -3,6 +3,8 @@
 #include "explain/census.h"
 #include "pairing/effect.h"
 
+enum { LONG_SUM = 8 };
+
 typedef struct {
     const Graphs *graphs;
     Region *region;
@@ -224,6 +226,9 @@ static bool by_reciprocal(Case *c) {
     const Census *a = &c->census[SIDE_A], *b = &c->census[SIDE_B];
     if (a->estimates || b->estimates)
         return conclude(c, MECHANISM_ESTIMATES, b->estimates ? SIDE_B : SIDE_A);
+    /* Where one side of a long sum was followed further down than the other, its divisions say nothing. */
+    if (MAX(a->sums, b->sums) > 4 * (MIN(a->sums, b->sums) + LONG_SUM))
+        return false;
     int plain_in_a = a->divisions - a->reciprocals, plain_in_b = b->divisions - b->reciprocals;
     if (!plain_in_a != !plain_in_b || (a->reciprocals != b->reciprocals && plain_in_a != plain_in_b)) {
         int divider = plain_in_a > plain_in_b ? SIDE_A : SIDE_B;
@@ -235,7 +240,6 @@ static bool by_reciprocal(Case *c) {
 }
 
 static bool by_grouping(Case *c) {
-    enum { LONG_SUM = 8 };
     const Census *a = &c->census[SIDE_A], *b = &c->census[SIDE_B];
     if (a->shape == b->shape && !c->region->is_partial) {
         if (!a->fused && !b->fused) {
