@@ -8,9 +8,7 @@ static uint64_t input_shape(const Graphs *graphs, const Term *term, int side) {
     double size = fabs((double)(in_a ? graphs_value(graphs, SIDE_A, in_a) : graphs_value(graphs, side, term->node)));
     if (size == 0 || size == 1)
         return size == 0 ? SHAPE_OF_ZERO : SHAPE_OF_ONE;
-    uint64_t bits;
-    memcpy(&bits, &size, sizeof bits);
-    return hash_mix(bits);
+    return hash_of_size(size);
 }
 
 /* Adding 0 and multiplying by 1 round nothing, so they are no part of the grouping. */

@@ -71,7 +71,6 @@ typedef struct {
     const Inquiry *inquiry;
     int side;
     Slice *downstream;
-    NodeId first_parting;
 } Reference;
 
 static bool is_upstream(NodeId id, void *reference) {
@@ -82,7 +81,8 @@ static bool is_upstream(NodeId id, void *reference) {
 static bool is_common_bits(NodeId id, void *data) {
     const Reference *reference = data;
     Op op = reference->downstream->graph->nodes[id].op;
-    return id < reference->first_parting && (op == OP_FROM_BITS || op == OP_OPAQUE || op == OP_FROM_INT);
+    return id < reference->inquiry->first_parting[reference->side] &&
+           (op == OP_FROM_BITS || op == OP_OPAQUE || op == OP_FROM_INT);
 }
 
 static void evaluate(const Reference *reference, const NodeId *nodes, size_t count, Exact *results) {
@@ -203,7 +203,7 @@ void closer_of_outputs(const Inquiry *inquiry, const GPtrArray *culprits, Report
     }
     side = MAX(side, SIDE_A);
     g_autoptr(Slice) downstream = downstream_of(inquiry, culprits, side);
-    Reference reference = {inquiry, side, downstream, inquiry->first_parting[side]};
+    Reference reference = {inquiry, side, downstream};
     if (leader->decision.node[SIDE_A])
         report->closer = closer_at_decision(&reference, leader->decision);
     else

@@ -144,8 +144,7 @@ Diagnosis misplaced_by_address(const Inquiry *inquiry, const Stop *stop) {
     Pair users = {.node = {user_of(inquiry, stop, SIDE_A), user_of(inquiry, stop, SIDE_B)}};
     bool is_one_reader =
         users.node[SIDE_A] && users.node[SIDE_B] && pair_likeness_of_origin(graphs, users) == LIKE_STATEMENT;
-    bool is_older = expression_result(&stop->region.side[SIDE_A])->partner ||
-                    expression_result(&stop->region.side[SIDE_B])->partner;
+    bool is_older = region_is_one_sided(&stop->region);
     if (!(is_other_line || is_older) || !is_one_reader || was_steered(graphs, users))
         return (Diagnosis){0};
     bool is_unsequenced = false;

@@ -1,5 +1,4 @@
 #include "pairing/earliest.h"
-#include <string.h>
 
 enum { MOST_CANDIDATES = 2048, FILTER_BITS_PER_NODE = 16 };
 
@@ -10,10 +9,7 @@ typedef struct {
 } Filter;
 
 static uint64_t filter_bit(const Filter *filter, const Node *node) {
-    double size = fabs((double)node_value(node));
-    uint64_t bits;
-    memcpy(&bits, &size, sizeof bits);
-    return hash_mix(bits) & filter->mask;
+    return hash_of_size(node_value(node)) & filter->mask;
 }
 
 static GArray *first_unmatched(const Slice *own, const Slice *other) {

@@ -1,5 +1,4 @@
 #include "pairing/effect.h"
-#include <string.h>
 
 static void gather(const Expression *expression, const Term *term, long double in[3]) {
     for (int i = 0; i < 3; i++)
@@ -79,10 +78,7 @@ static long double perturbed(const Graphs *graphs, const Term *term, int side) {
     if (!term->partner || node_is_constant(graphs_node(graphs, side, term->node)) ||
         node_is_constant(graphs_node(graphs, !side, term->partner)))
         return value;
-    double size = fabs((double)value);
-    uint64_t bits;
-    memcpy(&bits, &size, sizeof bits);
-    return value * (1 + (long double)(hash_mix(bits) % 1000 + 200) / 120000);
+    return value * (1 + (long double)(hash_of_size(value) % 1000 + 200) / 120000);
 }
 
 /* Returns how far rounding could move the result. */

@@ -2,6 +2,7 @@
  * same fingerprint on both sides, however they were grouped, fused or widened. Roots and calls are hashed. */
 #pragma once
 #include "graph/graph.h"
+#include <math.h>
 
 #define FINGERPRINT_PRIME UINT32_C(4294967291)
 
@@ -21,4 +22,13 @@ static inline uint64_t hash_mix(uint64_t x) {
     x = (x ^ x >> 31) * UINT64_C(0x9e3779b97f4a7c15);
     x = (x ^ x >> 29) * UINT64_C(0xd6e8feb86659fd93);
     return x ^ x >> 32;
+}
+
+/* The same for a value and its negation, in whichever type they are held. */
+static inline uint64_t hash_of_size(long double value) {
+    union {
+        double size;
+        uint64_t bits;
+    } encoding = {fabs((double)value)};
+    return hash_mix(encoding.bits);
 }

@@ -41,6 +41,11 @@ static inline Term *expression_result(const Expression *expression) {
     return &expression->terms[expression->count - 1];
 }
 
+/* True if one side's result is an input of the other's. */
+static inline bool region_is_one_sided(const Region *region) {
+    return expression_result(&region->side[SIDE_A])->partner || expression_result(&region->side[SIDE_B])->partner;
+}
+
 /* An input of one side with its partner. */
 static inline Pair term_pair(const Term *term, int side) {
     Pair pair = {.negated = term->negated};

@@ -193,10 +193,6 @@ static bool mixes_precisions(const Graphs *graphs, const Region *region) {
     return false;
 }
 
-static bool is_one_sided(const Region *region) {
-    return expression_result(&region->side[SIDE_A])->partner || expression_result(&region->side[SIDE_B])->partner;
-}
-
 /* Passes through a region that lockstep made. Values far apart can leave it unsure of its inputs' signs. */
 static void follow_lockstep(Walk *walk, Lockstep fit, double weight) {
     const Graphs *graphs = walk->graphs;
@@ -264,7 +260,7 @@ static void step_through_values(Walk *walk, Pair pair, double weight) {
         return;
     }
     /* One side may have taken more turns of a loop, or their values may be equal by chance: keep both in mind. */
-    bool is_whole = !region->is_partial, is_ahead = is_whole && is_one_sided(region);
+    bool is_whole = !region->is_partial, is_ahead = is_whole && region_is_one_sided(region);
     bool goes_on = fit.fits && (is_ahead ? is_same_line && may_be_chance(graphs, region)
                                          : looks_alike || (!is_whole && fit.best >= LIKE_STATEMENT));
     if (!goes_on)
